@@ -1,0 +1,45 @@
+"""Tell who is singing or speaking. Each public name is imported when it is first used."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sidlib.audio import load_audio
+    from sidlib.errors import InputError
+    from sidlib.recipes.model import Model, load_model, train
+    from sidlib.recordings import Recording
+    from sidlib.separation import separate
+    from sidlib.separation.rpca import rpca
+
+__version__ = "0.1.0"
+__all__ = [
+    "InputError",
+    "Model",
+    "Recording",
+    "load_audio",
+    "load_model",
+    "rpca",
+    "separate",
+    "train",
+]
+
+_HOMES = {
+    "InputError": "errors",
+    "Model": "recipes.model",
+    "Recording": "recordings",
+    "load_audio": "audio",
+    "load_model": "recipes.model",
+    "rpca": "separation.rpca",
+    "separate": "separation",
+    "train": "recipes.model",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sidlib' has no attribute {name!r}")
+    return getattr(import_module(f"sidlib.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,127 @@
+"""Decoding, downmixing and resampling."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import av
+import numpy as np
+import soxr
+
+from sidlib.errors import InputError
+
+BLOCK_SECONDS = 10
+
+
+def valid_audio(audio: np.ndarray) -> np.ndarray:
+    """Return `audio` as a float32 vector, or say why it is not a mono signal."""
+    audio = np.asarray(audio, dtype=np.float32)
+    if audio.ndim != 1 or audio.size == 0:
+        raise InputError(f"expected mono audio of shape (samples,), got shape {audio.shape}")
+    if not np.isfinite(audio).all():
+        raise InputError("the audio holds NaN or infinite samples")
+    return audio
+
+
+def resample(audio: np.ndarray, *, sr: float, to: float) -> np.ndarray:
+    """Resample `audio`, of shape (samples,) or (samples, channels), from `sr` to `to` Hz."""
+    return audio if sr == to else soxr.resample(audio, sr, to)
+
+
+def decode(path: str | Path) -> Iterator[tuple[np.ndarray, int]]:
+    """Yield a file's sound as (block, sample rate); a block is float32, (samples, channels)."""
+    try:
+        with open(path, "rb") as file, av.open(file, mode="r") as container:
+            if not container.streams.audio:
+                raise InputError(f"{path}: has no audio track")
+            stream = container.streams.audio[0]
+            convert = av.AudioResampler(format="fltp", frame_size=BLOCK_SECONDS * stream.rate)
+            for frame in _then_none(container.decode(stream)):
+                for block in convert.resample(frame):
+                    yield block.to_ndarray().T, block.rate
+    except (av.FFmpegError, OSError) as error:
+        raise InputError(f"{path}: cannot be read as audio ({error.strerror})") from error
+
+
+def _then_none(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame | None]:
+    yield from frames
+    yield None
+
+
+def downmix_weights(covariance: np.ndarray) -> np.ndarray:
+    """Weights that average the channels, turning over any that is wired in opposite phase."""
+    power = np.diag(covariance)
+    loudest = int(power.argmax())
+    inverted = covariance[loudest] < -0.3 * np.sqrt(power * power[loudest])
+    signs = np.where(inverted, -1, 1)
+    return (signs * signs[0] / len(power)).astype(np.float32)
+
+
+def stream_audio(
+    path: str | Path, *, sr: int = 16000, channel: int | None = None
+) -> Iterator[np.ndarray]:
+    """Yield a file as consecutive mono float32 blocks at `sr` Hz, in bounded memory."""
+    resampler, covariance = None, np.zeros((1, 1))
+    for block, rate in decode(path):
+        if not np.isfinite(block).all():
+            raise InputError(f"{path}: holds NaN or infinite samples")
+        if channel is not None:
+            if not 0 <= channel < block.shape[1]:
+                raise InputError(f"{path}: has {block.shape[1]} channel(s), so not that one")
+            mono = np.ascontiguousarray(block[:, channel])
+        else:
+            covariance = covariance + block.T @ block
+            mono = block @ downmix_weights(covariance)
+        if rate != sr:
+            resampler = resampler or soxr.ResampleStream(rate, sr, 1)
+            mono = resampler.resample_chunk(mono)
+        yield mono
+    if resampler:
+        yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+
+
+def load_audio(path: str | Path, sr: int = 16000, *, channel: int | None = None) -> np.ndarray:
+    """Read an audio or video file as one channel.
+
+    Parameters
+    ----------
+    path
+        Any file that FFmpeg decodes.
+    sr
+        Sample rate of the result, in Hz.
+    channel
+        The channel to take, counted from 0. By default the channels are averaged.
+
+    Returns
+    -------
+    np.ndarray, shape (samples,), float32
+    """
+    blocks = list(stream_audio(path, sr=sr, channel=channel))
+    if not sum(map(len, blocks)):
+        raise InputError(f"{path}: holds no audio")
+    return np.concatenate(blocks)
+
+
+def rebuffer(blocks: Iterable[np.ndarray], size: int) -> Iterator[np.ndarray]:
+    """Regroup a stream into blocks of `size` rows; the last takes up to half as many again."""
+    held: list[np.ndarray] = []
+    count = 0
+    for block in blocks:
+        held.append(block)
+        count += len(block)
+        while count >= 1.5 * size:
+            joined = held[0] if len(held) == 1 else np.concatenate(held)
+            yield joined[:size]
+            held, count = [joined[size:]], count - size
+    if count:
+        yield np.concatenate(held)
+
+
+def rms(audio: np.ndarray) -> float:
+    """Root mean square of a signal, never quite zero so that it can divide."""
+    return float(np.sqrt(np.mean(np.square(audio), dtype=np.float64))) + 1e-20
+
+
+def accompany(voice: np.ndarray, music: np.ndarray, *, ratio_db: float = 0.0) -> np.ndarray:
+    """Loop or cut `music` to the voice's length and scale it to `ratio_db` below its energy."""
+    music = np.resize(music, len(voice))
+    return music * np.float32(rms(voice) / rms(music) * 10 ** (-ratio_db / 20))

@@ -1,0 +1,1 @@
+"""The public corpora and the starter, listed as recordings."""

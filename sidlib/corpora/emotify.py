@@ -1,0 +1,51 @@
+"""Emotify (Aljanaki, Wiering and Veltkamp 2016): one-minute excerpts of produced songs."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from sidlib.corpora.catalogue import audio_files, folder
+from sidlib.errors import InputError
+from sidlib.recordings import Recording
+
+EXCERPT_SECONDS = 12.0
+FOUR_ARTISTS = ("Norine Braun", "William Brooks", "Arthur Yoria", "Shane Jackman")
+
+
+def table() -> list[dict[str, str]]:
+    """The 87 songs that the protocols use: song, artist, album, split and checksum."""
+    with open(Path(__file__).with_suffix(".csv"), encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def songs() -> list[Recording]:
+    """Protocol `emotify-8`, as whole songs; a song's group is its name, such as "pop/10"."""
+    paths = {f"{path.parent.name}/{path.stem}": path for path in audio_files("emotify", "*")}
+    if missing := [row["song"] for row in table() if row["song"] not in paths]:
+        raise InputError(f"{folder('emotify')} lacks {missing[0]}: run `sidlib download emotify`")
+    return [
+        Recording(paths[row["song"]], row["artist"], row["song"], split=row["split"])
+        for row in table()
+    ]
+
+
+def albums() -> dict[str, str]:
+    """Each song's album, by the song's group."""
+    return {row["song"]: row["album"] for row in table()}
+
+
+def excerpts(whole: Sequence[Recording]) -> list[Recording]:
+    """Five consecutive 12 s cuts of each song, made blind to where the voice is."""
+    return [
+        replace(song, start=cut * EXCERPT_SECONDS, duration=EXCERPT_SECONDS)
+        for song in whole
+        for cut in range(5)
+    ]
+
+
+def emotify_4() -> list[Recording]:
+    """Protocol `emotify-4`: 200 excerpts of the first ten songs by each of four artists."""
+    whole = songs()
+    by_artist = [[song for song in whole if song.label == name] for name in FOUR_ARTISTS]
+    return excerpts([song for own in by_artist for song in own[:10]])

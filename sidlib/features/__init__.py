@@ -1,0 +1,1 @@
+"""Front ends: arrays of samples in, arrays of features out."""

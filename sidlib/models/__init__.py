@@ -1,0 +1,1 @@
+"""Back ends. They see feature vectors and know nothing of audio."""

@@ -1,0 +1,73 @@
+"""Small trained models: named arrays that ship in the package or travel in a model file."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+
+from sidlib.files import atomic
+
+SHIPPED = Path(__file__).parent / "trained"
+
+
+class Weights(Mapping[str, np.ndarray]):
+    """Read-only named arrays, equal and hashed by content so that they can key a cache."""
+
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self._arrays = dict(arrays)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self._arrays[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
+
+    @cached_property
+    def digest(self) -> str:
+        """SHA-256 of the names and values."""
+        digest = hashlib.sha256()
+        for name in sorted(self):
+            digest.update(name.encode() + self[name].tobytes())
+        return digest.hexdigest()
+
+    def __repr__(self) -> str:
+        return f"Weights({self.digest[:16]})"
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Weights) and self.digest == other.digest
+
+    def save(self, path: str | Path) -> None:
+        """Write a compressed NumPy archive."""
+        with atomic(path) as scratch, open(scratch, "wb") as file:
+            np.savez_compressed(file, allow_pickle=False, **self)
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Weights":
+        """Read what `save` wrote."""
+        with np.load(path) as archive:
+            return cls(archive)
+
+
+@cache
+def shipped(name: str) -> Weights:
+    """The model that `sidlib retrain NAME` made."""
+    return Weights.load(SHIPPED / f"{name}.npz")
+
+
+def nest(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Put `prefix/` before every name, so that several sets of arrays can share a mapping."""
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+
+
+def unnest(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Take back what `nest` put under `prefix`."""
+    start = prefix + "/"
+    return {name.removeprefix(start): arrays[name] for name in arrays if name.startswith(start)}
