@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import av
+
 from sidlib.corpora.catalogue import audio_files, folder
 from sidlib.errors import InputError
 from sidlib.recordings import Recording
@@ -49,3 +51,16 @@ def emotify_4() -> list[Recording]:
     whole = songs()
     by_artist = [[song for song in whole if song.label == name] for name in FOUR_ARTISTS]
     return excerpts([song for own in by_artist for song in own[:10]])
+
+
+def others(*genres: str) -> list[Recording]:
+    """Tracks by artists outside the protocols, labelled by ID3 tag; only the originals hold any."""
+    inside = {row["artist"] for row in table()}
+    found = []
+    for genre in genres:
+        for path in audio_files("emotify", f"{genre}/*"):
+            with av.open(path, metadata_errors="ignore") as container:
+                artist = container.metadata.get("artist", "")
+            if artist not in inside and not artist.startswith("Magnatune") and artist:
+                found.append(Recording(path, artist, f"{genre}/{path.stem}"))
+    return found

@@ -8,6 +8,10 @@ from sidlib.corpora.catalogue import audio_files
 from sidlib.recordings import Recording
 
 DEVELOPMENT_SINGERS = ("abjones", "amy")
+SINGER_FOLDS = (
+    ("abjones", "amy", "annar", "bobon", "davidson", "heycat", "jmzen", "Kenshin", "titon"),
+    ("Ani", "ariel", "bug", "fdps", "geniusturtle", "khair", "leon", "stool", "tammy", "yifen"),
+)
 LABEL_HOP = 0.02  # label i describes the 40 ms centred on (i + 1) * LABEL_HOP seconds
 
 

@@ -1,0 +1,228 @@
+"""A trained model: who is this, is it who they claim, and add one more voice."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from sidlib import cache
+from sidlib.audio import resample, valid_audio
+from sidlib.cache import Arrays
+from sidlib.errors import InputError
+from sidlib.manifest import read_source
+from sidlib.models.calibrator import threshold
+from sidlib.parallel import each
+from sidlib.recipes import make_recipe, modelfile
+from sidlib.recipes.base import Example, Recipe, analyse, features_of
+from sidlib.recipes.best import Voiceprint, judge_for
+from sidlib.recipes.modelfile import Part
+from sidlib.recordings import Recording
+
+Audio = str | os.PathLike[str] | Recording | np.ndarray
+STRANGER_RATE = 0.03  # the share of strangers that `identify` may name, however many are enrolled
+MIN_ENROL_SECONDS = 2.0
+
+
+class Identification(NamedTuple):
+    """The voice's name, or None for none of the enrolled; and a score for each, higher likelier."""
+
+    label: str | None
+    scores: dict[str, float]
+
+
+class Verification(NamedTuple):
+    """Whether a claim is accepted, the recipe's score for it, and the reason for a rejection."""
+
+    accepted: bool
+    score: float
+    reason: str
+
+    def __bool__(self) -> bool:
+        return self.accepted
+
+
+def _hear(recipes: Sequence[Recipe], sr: int, audio: Audio) -> list[Arrays]:
+    """Each recipe's features of a file, a recording, or an array at `sr` Hz."""
+    if isinstance(audio, np.ndarray):
+        samples = valid_audio(audio)
+        return [analyse(one, [resample(samples, sr=sr, to=one.sr)]) for one in recipes]
+    recording = audio if isinstance(audio, Recording) else Recording(Path(audio))
+    return [features_of(one, recording) for one in recipes]
+
+
+def _hear_or_fail(recipes: Sequence[Recipe], sr: int, audio: Audio) -> list[Arrays] | InputError:
+    try:
+        return _hear(recipes, sr, audio)
+    except InputError as error:
+        return error
+
+
+@dataclass
+class Model:
+    """Enrolled voices. Make one with `train` or `load_model`.
+
+    The first part's recipe gives the scores. The last part is always `singer` or `speaker`, whose
+    calibrated score decides whether anybody is named; for those two recipes it is the only part.
+    """
+
+    voices: list[str]
+    parts: list[Part]
+
+    def __repr__(self) -> str:
+        return f"Model({type(self.parts[0].recipe).__name__}, voices={self.voices})"
+
+    def hear(
+        self, audio: Sequence[Audio], *, sr: int = 16000, jobs: int | None = None
+    ) -> Iterator[list[Arrays] | InputError]:
+        """Analyse many recordings in parallel; a bad one yields its error and the rest go on.
+
+        Pass each result to `identify_heard` or `verify_heard`.
+        """
+        work = partial(_hear_or_fail, [part.recipe for part in self.parts], sr)
+        yield from each(work, audio, jobs=jobs, title="Analysing")
+        cache.trim()
+
+    def identify(self, audio: Audio, *, sr: int = 16000) -> Identification:
+        """Name the voice in a file, or in a mono array at `sr` Hz."""
+        return self.identify_heard(self._hear_all([audio], sr=sr)[0])
+
+    def verify(
+        self, name: str, audio: Audio, *, text: str = "", sr: int = 16000, rate: float = 0.01
+    ) -> Verification:
+        """Test the claim that `audio` is `name`, and that it holds the words `text` if given.
+
+        `rate` is the share of impostors' claims that the threshold aims to accept.
+        """
+        self.index(name)
+        return self.verify_heard(name, self._hear_all([audio], sr=sr)[0], text=text, rate=rate)
+
+    def identify_heard(self, heard: Sequence[Arrays]) -> Identification:
+        """`identify`, from what `hear` gave."""
+        scores, calibrated = self._scores(heard)
+        best = int(scores.argmax())
+        sure = best == calibrated.argmax() and calibrated[best] > threshold(
+            STRANGER_RATE, voices=len(self.voices)
+        )
+        named = self.voices[best] if sure else None
+        return Identification(named, dict(zip(self.voices, scores.tolist(), strict=True)))
+
+    def verify_heard(
+        self, name: str, heard: Sequence[Arrays], *, text: str = "", rate: float = 0.01
+    ) -> Verification:
+        """`verify`, from what `hear` gave."""
+        voice, main = self.index(name), self.parts[0]
+        words = not text or main.recipe.says(main.state, heard[0], voice, text)
+        scores, calibrated = self._scores(heard, text)
+        if not Voiceprint.voiced_seconds(heard[-1]):
+            reason = "no voice was found"
+        elif calibrated[voice] <= threshold(rate):
+            reason = "the voice does not match"
+        else:
+            reason = "" if words else "the words do not match"
+        return Verification(not reason, float(scores[voice]), reason)
+
+    def enroll(
+        self, name: str, *audio: Audio | Sequence[Audio], sr: int = 16000, jobs: int | None = None
+    ) -> "Model":
+        """Add a voice, or more audio of a known one, and return the model.
+
+        The other voices' audio is not needed. If anything fails, the model is unchanged.
+        """
+        items = [x for one in audio for x in (one if isinstance(one, list | tuple) else [one])]
+        if not items or not name.strip():
+            raise InputError("enrolling needs a name and at least one recording")
+        return self._learn([name.strip()] * len(items), items, sr=sr, jobs=jobs)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to one file, which `load_model` reads."""
+        modelfile.write(Path(path), self.voices, self.parts)
+
+    def index(self, name: str) -> int:
+        """A voice's place in `voices`."""
+        if name not in self.voices:
+            raise InputError(f"{name!r} is not enrolled; the voices are {', '.join(self.voices)}")
+        return self.voices.index(name)
+
+    def _scores(self, heard: Sequence[Arrays], text: str = "") -> tuple[np.ndarray, np.ndarray]:
+        scores = [
+            part.recipe.score(part.state, features, text)
+            for part, features in zip(self.parts, heard, strict=True)
+        ]
+        return scores[0], scores[-1]
+
+    def _hear_all(
+        self, audio: Sequence[Audio], *, sr: int, jobs: int | None = None
+    ) -> list[list[Arrays]]:
+        results = list(self.hear(audio, sr=sr, jobs=jobs))
+        if errors := [str(result) for result in results if isinstance(result, InputError)]:
+            raise InputError("\n".join(errors))
+        return [result for result in results if not isinstance(result, InputError)]
+
+    def _learn(
+        self, labels: Sequence[str], audio: Sequence[Audio], *, sr: int, jobs: int | None
+    ) -> "Model":
+        voices = self.voices + sorted(set(labels) - set(self.voices))
+        if len(voices) < (needed := self.parts[0].recipe.min_voices):
+            raise InputError(
+                f"this recipe needs {needed} voices, but there is only {', '.join(voices)}; "
+                "singer and speaker work with one"
+            )
+        added: list[list[Example]] = [[] for _ in self.parts]
+        seconds = dict.fromkeys(set(labels) - set(self.voices), 0.0)
+        heard = self._hear_all(audio, sr=sr, jobs=jobs)
+        for number, (label, item, features) in enumerate(zip(labels, audio, heard, strict=True)):
+            about = item if isinstance(item, Recording) else Recording(Path())
+            group = about.group or f"recording {len(self.parts[0].examples) + number}"
+            for examples, arrays in zip(added, features, strict=True):
+                examples.append(Example(arrays, voices.index(label), group, about.text))
+            if label in seconds:
+                seconds[label] += Voiceprint.voiced_seconds(features[-1])
+        if short := [
+            f"{label}: too little voice to enrol ({found:.1f} s; {MIN_ENROL_SECONDS:g} s are needed)"
+            for label, found in sorted(seconds.items())
+            if found < MIN_ENROL_SECONDS
+        ]:
+            raise InputError("\n".join(short))
+        parts = []
+        for part, examples in zip(self.parts, added, strict=True):
+            examples = part.examples + examples
+            parts.append(replace(part, examples=examples, state=part.recipe.fit(examples)))
+        self.voices, self.parts = voices, parts
+        return self
+
+
+def train(
+    source: str | os.PathLike[str] | Sequence[Recording],
+    recipe: str | Recipe = "singer",
+    *,
+    jobs: int | None = None,
+) -> Model:
+    """Learn voices from labelled recordings.
+
+    Parameters
+    ----------
+    source
+        A folder with one subfolder per voice, a CSV manifest, or recordings. Those whose `split`
+        is "test" are left out.
+    recipe
+        "singer" for songs, "speaker" for speech, one of the papers' recipes, or a `Recipe`.
+    jobs
+        Processes that analyse the audio; by default one per core.
+    """
+    listed = read_source(Path(source)) if isinstance(source, str | os.PathLike) else source
+    recordings = [recording for recording in listed if recording.split != "test"]
+    if not recordings:
+        raise InputError("there are no recordings to train on")
+    main = make_recipe(recipe) if isinstance(recipe, str) else recipe
+    recipes = [main] if isinstance(main, Voiceprint) else [main, judge_for(main)]
+    model = Model([], [Part(one, [], {}) for one in recipes])
+    return model._learn([one.label for one in recordings], recordings, sr=16000, jobs=jobs)
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Read a model that `Model.save` or `sidlib train` wrote."""
+    return Model(*modelfile.read(Path(path)))

@@ -1,0 +1,40 @@
+"""Making a little audio stand for a lot: other speeds, rooms and microphones."""
+
+import numpy as np
+import soxr
+from scipy import fft
+
+from sidlib.audio import rms
+
+
+def crop(audio: np.ndarray, samples: int, *, at: float, speed: float = 1.0) -> np.ndarray:
+    """`samples` of the signal played at `speed`, starting the share `at` of the way through it."""
+    needed = int(samples * speed) + 2
+    start = int(at * max(0, len(audio) - needed))
+    piece = np.resize(audio[start : start + needed], needed).astype(np.float32)
+    return soxr.resample(piece, speed, 1, quality="MQ")[:samples]
+
+
+def reverberate(audio: np.ndarray, rng: np.random.Generator, *, longest: float) -> np.ndarray:
+    """Add a room whose 60 dB decay takes up to `longest` seconds at 16 kHz."""
+    length = int(16000 * rng.uniform(0.1, longest))
+    response = rng.standard_normal(length, np.float32) * np.geomspace(1, 1e-3, length, dtype="f")
+    response *= 10 ** rng.uniform(-1, -0.1) / np.linalg.norm(response)
+    response[0] = 1
+    size = fft.next_fast_len(len(audio) + length, real=True)
+    return fft.irfft(fft.rfft(audio, size) * fft.rfft(response, size), size)[: len(audio)]
+
+
+def equaliser(bins: int, rng: np.random.Generator, *, decibels: float) -> np.ndarray:
+    """A smooth random gain for each bin, with a spread of `decibels`."""
+    position = np.log1p(np.linspace(0, 80, bins))
+    knots = np.linspace(0, position[-1], 9)
+    return (10 ** (np.interp(position, knots, rng.normal(0, decibels, 9)) / 20)).astype(np.float32)
+
+
+def noise(samples: int, rng: np.random.Generator) -> np.ndarray:
+    """Noise of RMS 1, anywhere between white and brown."""
+    spectrum = fft.rfft(rng.standard_normal(samples, np.float32))
+    spectrum *= np.linspace(0.01, 1, len(spectrum), dtype=np.float32) ** -rng.uniform(0, 1)
+    audio = fft.irfft(spectrum, samples)
+    return audio / rms(audio)

@@ -1,0 +1,113 @@
+"""Training the default separator on endless remixes of voices and accompaniments."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from sidlib import network
+from sidlib.audio import rms
+from sidlib.cache import Arrays
+from sidlib.corpora import emotify, librispeech, mir1k
+from sidlib.parallel import each
+from sidlib.recordings import Recording
+from sidlib.separation.learned import predict, views
+from sidlib.spectral import stft
+from sidlib.training import augment
+from sidlib.training.descent import backward, descend, initialise
+from sidlib.weights import Weights
+
+BINS, SAMPLES, BATCH, STEPS = 513, 48000, 16, 2000
+
+
+class Material(NamedTuple):
+    """Signals at 16 kHz: songs as (voice, accompaniment), speech, and instrumental music."""
+
+    songs: list[tuple[np.ndarray, np.ndarray]]
+    speech: list[np.ndarray]
+    music: list[np.ndarray]
+
+
+def gather(held_out: Collection[str] = (), *, jobs: int | None = None) -> Material:
+    """MIR-1K less the `held_out` singers, LibriSpeech's background, and Emotify's instrumentals."""
+    clips = [clip for clip in mir1k.clips() if clip.label not in held_out]
+    speech = [librispeech.opening(one, 240) for one in librispeech.librispeech_29().background]
+    music = list(each(Recording.load, emotify.others("classical", "electronic"), jobs=jobs))
+    return Material(list(each(mir1k.stems, clips, jobs=jobs)), speech, music)
+
+
+def remix(material: Material, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The STFTs of a new mixture and of its voice."""
+
+    def cut(audio: np.ndarray, at: float, speed: float) -> np.ndarray:
+        return augment.crop(audio, SAMPLES, at=at, speed=speed) / rms(audio[::16])
+
+    def any_of(signals: list[np.ndarray]) -> np.ndarray:
+        return cut(signals[rng.integers(len(signals))], rng.random(), 2 ** rng.uniform(-0.4, 0.4))
+
+    at, speed = rng.random(), 2 ** rng.uniform(-0.4, 0.4)
+    voice, music = (cut(x, at, speed) for x in material.songs[rng.integers(len(material.songs))])
+    if rng.random() < 0.1:
+        voice = any_of(material.speech)
+    if rng.random() < 0.4:
+        music = any_of([accompaniment for _, accompaniment in material.songs])
+    if rng.random() < 0.45:
+        music = any_of(material.music) + rng.choice([0, 0.7]).item() * music
+    if rng.random() < 0.04:
+        music = augment.noise(SAMPLES, rng)
+    if rng.random() < 0.3:
+        voice = augment.reverberate(voice, rng, longest=1.2)
+    ratio_db = rng.choice([rng.uniform(-8, 6), 30, -80], p=[0.88, 0.05, 0.07]).item()
+    target = stft(voice * 10 ** (ratio_db / 20)) * augment.equaliser(BINS, rng, decibels=4)
+    mixture = target + stft(music) * augment.equaliser(BINS, rng, decibels=4)
+    if rng.random() < 0.1:
+        lost = rng.integers(200, BINS)
+        mixture[:, lost:], target[:, lost:] = 0, 0
+    return mixture, target
+
+
+def loss_and_gradients(
+    layers: Arrays, mixtures: np.ndarray, voices: np.ndarray
+) -> tuple[float, Arrays]:
+    """The log energy of the error in the masked STFT, plain plus whitened, and its gradients.
+
+    The plain term is what SDR measures. The whitened term gives the faint upper harmonics a say,
+    since they tell singers apart.
+    """
+    magnitude = np.abs(mixtures)
+    seen, tape = views(magnitude), network.Tape()
+    mask = predict(layers, seen, tape)
+    power, aligned = magnitude**2, (voices * mixtures.conj()).real
+    excess = mask * power - aligned
+    error = (mask * (excess - aligned) + np.abs(voices) ** 2).sum(axis=1, keepdims=True)
+    spectrum = power.sum(axis=1, keepdims=True)
+    loss, weight = 0.0, np.zeros_like(spectrum)
+    for emphasis in (1, (spectrum + 1e-4 * spectrum.mean(axis=2, keepdims=True) + 1e-9) ** -0.8):
+        total = (emphasis * (error + 0.02 * spectrum)).sum(axis=2, keepdims=True) + 1e-9
+        loss += float(np.log(total).mean())
+        weight += emphasis / total
+    slope = (2 / len(mask)) * weight * excess * mask * (1 - mask)
+    gradients = backward(layers, tape, slope)
+    halves = seen.reshape(*slope.shape[:2], 2, -1)
+    gradients["direct"] = np.einsum("etvf,etf->vf", halves, slope).ravel()
+    return loss, gradients
+
+
+def fit(material: Material, *, steps: int = STEPS, seed: int = 0) -> Weights:
+    """Train a separator from random weights."""
+    rng = np.random.default_rng(seed)
+    layers = initialise(2 * BINS, BINS, width=256, inner=192, blocks=6, rng=rng)
+    layers["direct"] = np.zeros(2 * BINS, np.float32)
+
+    def gradient() -> tuple[float, Arrays]:
+        mixtures, voices = zip(*(remix(material, rng) for _ in range(BATCH)), strict=True)
+        return loss_and_gradients(layers, np.stack(mixtures), np.stack(voices))
+
+    descend(layers, gradient, steps=steps)
+    return Weights(network.quantise(layers))
+
+
+def train(out: Path, *, jobs: int | None = None) -> None:
+    """Train the shipped separator on all the singers."""
+    fit(gather(jobs=jobs)).save(out)
