@@ -1,0 +1,1 @@
+"""Timings beside peers: ``python -m benchmarks``. See ``harness`` for how to add one."""
