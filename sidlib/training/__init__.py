@@ -8,6 +8,8 @@ from sidlib.weights import SHIPPED
 
 TRAINERS = {  # shipped model: the function of this package that writes it
     "separator": "separator.train",
+    "vocal-svm": "vocal_svm.train",
+    "vocals": "vocals.train",
 }
 
 

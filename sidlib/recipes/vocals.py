@@ -1,0 +1,90 @@
+"""Finding the voice: a small network reads what the separator makes of a recording."""
+
+import numpy as np
+
+from sidlib import network, spectral
+from sidlib.audio import rebuffer, resample, valid_audio
+from sidlib.separation import HOP, RATE
+from sidlib.separation.learned import learned_mask
+from sidlib.weights import Weights, shipped
+
+POOL = 4  # spectrogram frames per decision
+STEP = POOL * HOP / RATE  # seconds per decision
+BLOCK = 320 * POOL * HOP  # samples separated at a time, about 20 s
+BANDS = 24
+BREATH = 0.5  # a pause shorter than this many seconds is part of the phrase
+SHORTEST = 0.2  # seconds; a briefer detection is dropped
+
+
+def runs(flags: np.ndarray) -> np.ndarray:
+    """First index and one past the last of every run of True: (runs, 2)."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def bridge(spans: np.ndarray, *, gap: float = BREATH) -> np.ndarray:
+    """Join ordered (start, end) rows that are less than `gap` apart."""
+    apart = spans[1:, 0] - spans[:-1, 1] >= gap
+    starts = np.concatenate([spans[:1, 0], spans[1:, 0][apart]])
+    return np.column_stack([starts, np.concatenate([spans[:-1, 1][apart], spans[-1:, 1]])])
+
+
+def _block_energies(block: np.ndarray) -> np.ndarray:
+    """Mel energies of the voice, of the rest and of the voice's change: (steps, 3, BANDS)."""
+    block = np.pad(block, (0, -len(block) % (POOL * HOP)))
+    magnitude = np.abs(spectral.stft(block))[:-1]
+    voice = learned_mask(magnitude) * magnitude
+    parts = np.stack([voice, magnitude - voice, np.diff(voice, axis=0, prepend=voice[:1])], axis=1)
+    power = np.square(parts, out=parts).reshape(-1, POOL, *parts.shape[1:]).mean(axis=1)
+    edges = spectral.mel_edges(BANDS, low=60, high=7600)
+    bank = spectral.filter_bank(edges, sr=RATE, n_fft=1024)
+    return (power.reshape(-1, len(bank)) @ bank).reshape(-1, 3, BANDS)
+
+
+def evidence(audio: np.ndarray) -> np.ndarray:
+    """What the detector reads in 16 kHz audio, every `STEP` seconds: (steps, 3 * BANDS).
+
+    These are log band energies of the separated voice, of the accompaniment and of the voice's
+    change from frame to frame, relative to the level of the surrounding minute.
+    """
+    peak = max(audio.max(), -audio.min(), np.float32(1e-30))
+    energies = np.concatenate([_block_energies(block / peak) for block in rebuffer([audio], BLOCK)])
+    reach = round(30 / STEP)
+    total = np.pad(energies[:, :2].mean(axis=(1, 2)), reach, mode="symmetric")
+    level = np.convolve(total, np.full(2 * reach + 1, 1 / (2 * reach + 1)), "valid") + 1e-12
+    relative = energies.reshape(len(level), -1) / level[:, None].astype(np.float32)
+    return 0.25 * np.log(relative + 1e-5) + 1
+
+
+def vocal_odds(seen: np.ndarray, *, weights: Weights | None = None) -> np.ndarray:
+    """Log odds of a voice at each step of `evidence`, shape (steps,)."""
+    layers = network.restore(weights or shipped("vocals"))
+    return network.forward(layers, seen[None])[0, :, 0]
+
+
+def segments_of(odds: np.ndarray) -> np.ndarray:
+    """Phrases, (start, end) in seconds, from `vocal_odds`: breaths bridged, blips dropped."""
+    spans = bridge(runs(odds > 0) * STEP)
+    return spans[spans[:, 1] - spans[:, 0] >= SHORTEST]
+
+
+def vocal_segments(audio: np.ndarray, sr: int = 16000) -> list[tuple[float, float]]:
+    """Find where someone sings or speaks, with or without accompaniment.
+
+    Parameters
+    ----------
+    audio : shape (samples,)
+        At any level. It is analysed in blocks, so an hour needs little memory beyond its own.
+    sr
+        Sample rate in Hz.
+
+    Returns
+    -------
+    list of (start, end)
+        In seconds and in order. Pauses under half a second stay inside a segment.
+    """
+    audio = valid_audio(audio)
+    seconds = len(audio) / sr
+    if seconds < SHORTEST:
+        return []
+    spans = segments_of(vocal_odds(evidence(resample(audio, sr=sr, to=RATE))))
+    return [(start, min(end, seconds)) for start, end in spans.round(3).tolist()]

@@ -1,0 +1,127 @@
+"""Training the detector behind `sidlib vocals`, on songs, remixed karaoke, speech and noise."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from sidlib import network, spectral
+from sidlib.audio import accompany, resample, rms
+from sidlib.cache import Arrays
+from sidlib.corpora import librispeech, mir1k, ultrastar
+from sidlib.corpora.generated import STYLES, generate_music
+from sidlib.corpora.vocal_labels import phrases, sung_share
+from sidlib.parallel import each
+from sidlib.recipes.vocals import BANDS, STEP, bridge, evidence, runs
+from sidlib.recordings import Recording
+from sidlib.separation import RATE
+from sidlib.training import augment
+from sidlib.training.descent import backward, descend, initialise
+from sidlib.weights import Weights
+
+SPEEDS = (1.0, 0.87, 1.2)  # each song is also heard lower and higher
+CLIPS_PER_SONG = 5
+BATCH, CROP, STEPS = 24, 128, 400
+SHARES = (0.4, 0.5, 0.1)  # of the crops: produced songs, karaoke remixes, everything else
+
+
+class Lesson(NamedTuple):
+    """The `evidence` of one recording, and the sung share of each of its steps."""
+
+    seen: np.ndarray
+    sung: np.ndarray
+
+
+def lesson(audio: np.ndarray, spans: np.ndarray, *, speed: float = 1.0) -> Lesson:
+    """Pair 16 kHz audio, played at `speed`, with the (start, end) rows of its phrases."""
+    seen = evidence(resample(audio, sr=RATE * speed, to=RATE).astype(np.float32))
+    sung = sung_share(spans / speed, np.arange(len(seen)) * STEP, STEP)
+    return Lesson(seen, sung.astype(np.float32))
+
+
+def song_lessons(song: Recording) -> list[Lesson]:
+    """An UltraStar song at each of `SPEEDS`."""
+    audio = song.load()
+    return [lesson(audio, phrases(song), speed=speed) for speed in SPEEDS]
+
+
+def _remix(job: tuple[int, list[Recording], Recording]) -> Lesson:
+    """Join a song's clips, mute the voice in some, and change the room, balance and backing."""
+    seed, clips, stranger = job
+    rng = np.random.default_rng(seed)
+    voices, backings = zip(*map(mir1k.stems, clips), strict=True)
+    starts = np.cumsum([0, *map(len, voices)])[:-1] / RATE
+    kept = rng.permutation(len(clips)) >= len(clips) // 3
+    spans = [phrases(c) + at for c, at, keep in zip(clips, starts, kept, strict=True) if keep]
+    voice = np.concatenate([one * keep for one, keep in zip(voices, kept, strict=True)])
+    if rng.random() < 0.5:
+        voice = augment.reverberate(voice, rng, longest=1.2)
+    music = np.concatenate(backings) if rng.random() < 0.6 else mir1k.stems(stranger)[1]
+    ratio_db = 60 if rng.random() < 0.1 else rng.uniform(-10, 3)
+    mixture = voice + accompany(voice, music, ratio_db=ratio_db)
+    return lesson(mixture, bridge(np.concatenate(spans)), speed=2 ** rng.uniform(-0.2, 0.2))
+
+
+def karaoke_lessons(*, jobs: int | None = None) -> list[Lesson]:
+    """One remix of each MIR-1K song."""
+    songs = [list(clips) for _, clips in groupby(mir1k.clips(), lambda clip: clip.group)]
+    work = [(i, clips[:CLIPS_PER_SONG], songs[i - 37][-1]) for i, clips in enumerate(songs)]
+    return list(each(_remix, work, jobs=jobs, title="Remixing"))
+
+
+def other_lessons() -> list[Lesson]:
+    """Speech, labelled by its energy; and noise, tones, silence and generated music."""
+    rng = np.random.default_rng(0)
+    lessons, nothing, samples = [], np.zeros((0, 2)), 10 * RATE
+    for chapter in librispeech.librispeech_29().background:
+        speech = np.pad(librispeech.opening(chapter, 30), 2 * RATE)
+        loud = spectral.frames(speech, RATE // 50, RATE // 50).std(axis=1) > 0.15 * rms(speech)
+        hiss = augment.noise(len(speech), rng) * rms(speech) * 10 ** rng.uniform(-4, -1)
+        lessons.append(lesson(speech + hiss, bridge(runs(loud) / 50)))
+    for seed in range(12):
+        music = generate_music(rng.uniform(60, 180), style=STYLES[seed % 4], seconds=10, seed=seed)
+        tone = np.sin(2 * np.pi * 50 * 1.45**seed * np.arange(samples) / RATE)
+        gate = np.repeat(rng.random(10) < 0.7, RATE) if seed % 2 else 1
+        sounds = music.audio, gate * tone, gate * augment.noise(samples, rng)
+        lessons += [lesson(sound, nothing) for sound in sounds]
+    return [*lessons, lesson(np.zeros(samples), nothing)]
+
+
+def _batch(pools: Sequence[Sequence[Lesson]], rng: np.random.Generator) -> Lesson:
+    """Random crops, with a random tone colour and level for the voice and for the rest."""
+    crops = []
+    for pool in rng.choice(len(pools), BATCH, p=SHARES):
+        seen, sung = pools[pool][rng.integers(len(pools[pool]))]
+        steps = (rng.integers(max(1, len(seen) - CROP)) + np.arange(CROP)) % len(seen)
+        crops.append((seen[steps], sung[steps]))
+    seen, sung = map(np.stack, zip(*crops, strict=True))
+    ripples = np.cos(np.outer(np.arange(5), np.linspace(0, np.pi, BANDS)))
+    colour = rng.normal(0, 0.12, (BATCH, 1, 5)) + rng.normal(0, 0.06, (BATCH, 2, 5))
+    shift = (colour @ ripples)[:, [0, 1, 0]].reshape(BATCH, 1, -1)
+    return Lesson(seen + shift.astype(np.float32), sung)
+
+
+def fit(pools: Sequence[Sequence[Lesson]], *, steps: int = STEPS, seed: int = 0) -> Weights:
+    """Minimise cross-entropy on three pools of lessons, drawn in the proportions `SHARES`."""
+    rng = np.random.default_rng(seed)
+    layers = initialise(3 * BANDS, 1, width=32, inner=32, blocks=5, rng=rng)
+
+    def gradient() -> tuple[float, Arrays]:
+        seen, sung = _batch(pools, rng)
+        tape = network.Tape()
+        odds = network.forward(layers, seen, tape)[..., 0]
+        weight = (2 - sung) / sung.size  # instrumental steps are the rarer, by about one to two
+        loss = weight * (np.logaddexp(0, odds) - sung * odds)
+        slope = weight * (0.5 + 0.5 * np.tanh(odds / 2) - sung)
+        return float(loss.sum()), backward(layers, tape, slope[..., None])
+
+    descend(layers, gradient, steps=steps, rate=6e-3)
+    return Weights(network.quantise(layers))
+
+
+def train(out: Path, *, jobs: int | None = None) -> None:
+    """Train the shipped detector on all the singers. Retrain it whenever the separator changes."""
+    songs = [one for song in each(song_lessons, ultrastar.songs(), jobs=jobs) for one in song]
+    fit([songs, karaoke_lessons(jobs=jobs), other_lessons()]).save(out)
