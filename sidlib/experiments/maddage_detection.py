@@ -86,12 +86,12 @@ def _song_views(song: Recording) -> dict[str, View]:
 
 
 def _cross_validate(
-    views: Sequence[View], folds: Sequence[tuple[np.ndarray, np.ndarray]], extra: Sequence[Frames]
+    views: Sequence[View], folds: Sequence[tuple[np.ndarray, np.ndarray]]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Held-out decisions for every frame, and for every instant of the grid."""
     found = {}
     for train, test in folds:
-        detector = vocal_svm.fit([*(views[i].frames for i in train), *extra])
+        detector = vocal_svm.fit([views[i].frames for i in train])
         found |= {i: vocal_margin(detector, views[i].frames.cepstra) > 0 for i in test}
     per_frame = np.concatenate([found[i] for i in range(len(views))])
     return per_frame, np.concatenate([found[i][view.nearest] for i, view in enumerate(views)])
@@ -115,12 +115,10 @@ def _run(jobs: int | None) -> Arrays:
     }
     for held_out, folds in protocols.items():
         for name in SYSTEMS:
-            per_frame, on_grid = _cross_validate([view[name] for view in views], folds, [])
+            per_frame, on_grid = _cross_validate([view[name] for view in views], folds)
             results[f"{held_out}/{name}"] = on_grid
             if name == "oscc-beat":
                 results[f"{held_out}/beats"] = per_frame
-    karaoke = vocal_svm.karaoke_beats(jobs=jobs)
-    results["singers/with-mir1k"] = _cross_validate(beats, protocols["singers"], karaoke)[1]
     return results
 
 
@@ -142,7 +140,7 @@ def _metrics(results: Arrays) -> dict[str, float]:
 
 EXPERIMENT = Experiment(
     "maddage-detection",
-    ("ultrastar", "mir1k"),
+    ("ultrastar",),
     _run,
     _canary,
     _metrics,

@@ -21,7 +21,7 @@ def matches(
     tolerance: float = 0.02,
     ratios: tuple[float, ...] = (0.5, 1, 2),
 ) -> np.ndarray:
-    """Whether each found tempo is near one of `ratios` times the reference; 0 (no beat) never is."""
+    """Whether each found tempo is near one of `ratios` times the reference; 0 means no beat."""
     return (np.abs(np.divide.outer(found / tempo, ratios) - 1) <= tolerance).any(axis=-1)
 
 

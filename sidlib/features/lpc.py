@@ -67,9 +67,23 @@ def predictor_cepstra(predictor: np.ndarray) -> np.ndarray:
 
 
 def frame_lpcc(frames: np.ndarray, *, order: int = 16) -> np.ndarray:
-    """Return the LPCCs c_1..c_order of frames cut by the caller: (T, N_w) -> (T, order) float32.
+    """Linear-prediction cepstral coefficients, by the autocorrelation method (Atal 1974).
 
-    The gain c_0 is left out, so the level of the audio changes nothing. Silence gives zeros.
+    Parameters
+    ----------
+    frames : shape (frames, length)
+        As cut by `sidlib.spectral.frames` or `sidlib.rhythm.beat_frames`, with no window.
+    order
+        The number of poles, and of coefficients.
+
+    Returns
+    -------
+    np.ndarray, shape (frames, order), float32
+        c_1 ... c_order. The gain c_0 is left out, so the level changes nothing. Silence gives 0.
     """
-    predictor, _ = levinson(autocorrelation(frames, order=order))
-    return predictor_cepstra(predictor).astype(np.float32, order="C")
+    if frames.ndim != 2:
+        raise InputError(f"expected frames of shape (frames, length), got {frames.shape}")
+    lags = autocorrelation(frames, order=order)
+    if not np.isfinite(lags).all():
+        raise InputError("the frames hold NaN or infinite samples")
+    return predictor_cepstra(levinson(lags)[0]).astype(np.float32, order="C")

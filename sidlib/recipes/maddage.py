@@ -63,7 +63,7 @@ class VocalInstrumental(Recipe):
         return f"VocalInstrumental({self.sr}, {self.detector})"
 
     def extract(self, audio: np.ndarray) -> Arrays:
-        """Return "vocal", (sub-frames, 28), and "instrumental", (beats, 20); either may be empty."""
+        """Features "vocal", (sub-frames, 28), and "instrumental", (beats, 20); maybe empty."""
         rhythm = track_rhythm(audio, sr=self.sr)
         frames = beat_frames(audio, rhythm.beats, rhythm.interval, sr=self.sr)
         floor = SILENCE * rms(audio)

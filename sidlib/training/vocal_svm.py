@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sidlib.audio import rms
-from sidlib.corpora import mir1k, ultrastar
+from sidlib.corpora import ultrastar
 from sidlib.corpora.vocal_labels import phrases, sung_share
 from sidlib.features.cepstra import oscc
 from sidlib.models.svm import SvmSetting, fit_svms
@@ -28,12 +28,12 @@ class Frames(NamedTuple):
     vocal: np.ndarray
 
 
-def labelled_beats(recording: Recording) -> Frames:
-    """The beat frames of an UltraStar song or a MIR-1K clip."""
-    audio = recording.load()
+def labelled_beats(song: Recording) -> Frames:
+    """The beat frames of an UltraStar song."""
+    audio = song.load()
     rhythm = track_rhythm(audio)
     frames = beat_frames(audio / rms(audio), rhythm.beats, rhythm.interval)
-    vocal = sung_share(phrases(recording), rhythm.beats, rhythm.interval) > 0.5
+    vocal = sung_share(phrases(song), rhythm.beats, rhythm.interval) > 0.5
     return Frames(oscc(frames, count=DETECTOR_ORDER + 1)[:, 1:], vocal)
 
 
@@ -52,11 +52,6 @@ def fit(material: Sequence[Frames], *, seed: int = 0) -> Weights:
     return Weights({"mean": mean, "scale": scale} | nest("svm", machine._asdict()))
 
 
-def karaoke_beats(*, jobs: int | None = None) -> list[Frames]:
-    """Every third MIR-1K mixture, which gives about as many frames as UltraStar has."""
-    return list(each(labelled_beats, mir1k.clips()[::3], jobs=jobs))
-
-
 def train(out: Path, *, jobs: int | None = None) -> None:
-    """Train the shipped SVM on UltraStar and MIR-1K."""
-    fit([*each(labelled_beats, ultrastar.songs(), jobs=jobs), *karaoke_beats(jobs=jobs)]).save(out)
+    """Train the shipped SVM on all of UltraStar's songs."""
+    fit(list(each(labelled_beats, ultrastar.songs(), jobs=jobs))).save(out)
