@@ -1,15 +1,13 @@
-"""Decoding, downmixing and resampling."""
+"""Downmixing, resampling and regrouping: from a file to mono samples."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import av
 import numpy as np
 import soxr
 
+from sidlib.decoding import decode
 from sidlib.errors import InputError
-
-BLOCK_SECONDS = 10
 
 
 def valid_audio(audio: np.ndarray) -> np.ndarray:
@@ -27,26 +25,6 @@ def resample(audio: np.ndarray, *, sr: float, to: float) -> np.ndarray:
     return audio if sr == to else soxr.resample(audio, sr, to)
 
 
-def decode(path: str | Path) -> Iterator[tuple[np.ndarray, int]]:
-    """Yield a file's sound as (block, sample rate); a block is float32, (samples, channels)."""
-    try:
-        with open(path, "rb") as file, av.open(file, mode="r") as container:
-            if not container.streams.audio:
-                raise InputError(f"{path}: has no audio track")
-            stream = container.streams.audio[0]
-            convert = av.AudioResampler(format="fltp", frame_size=BLOCK_SECONDS * stream.rate)
-            for frame in _then_none(container.decode(stream)):
-                for block in convert.resample(frame):
-                    yield block.to_ndarray().T, block.rate
-    except (av.FFmpegError, OSError) as error:
-        raise InputError(f"{path}: cannot be read as audio ({error.strerror})") from error
-
-
-def _then_none(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame | None]:
-    yield from frames
-    yield None
-
-
 def downmix_weights(covariance: np.ndarray) -> np.ndarray:
     """Weights that average the channels, turning over any that is wired in opposite phase."""
     power = np.diag(covariance)
@@ -60,14 +38,18 @@ def stream_audio(
     path: str | Path, *, sr: int = 16000, channel: int | None = None
 ) -> Iterator[np.ndarray]:
     """Yield a file as consecutive mono float32 blocks at `sr` Hz, in bounded memory."""
+    if not sr > 0:
+        raise InputError(f"expected a positive sample rate, got {sr}")
     resampler, covariance = None, np.zeros((1, 1))
     for block, rate in decode(path):
-        if not np.isfinite(block).all():
-            raise InputError(f"{path}: holds NaN or infinite samples")
         if channel is not None:
             if not 0 <= channel < block.shape[1]:
-                raise InputError(f"{path}: has {block.shape[1]} channel(s), so not that one")
+                raise InputError(
+                    f"{path}: has no channel {channel}; it has {block.shape[1]}, counted from 0"
+                )
             mono = np.ascontiguousarray(block[:, channel])
+        elif block.shape[1] == 1:
+            mono = block[:, 0]
         else:
             covariance = covariance + block.T @ block
             mono = block @ downmix_weights(covariance)
@@ -89,15 +71,21 @@ def load_audio(path: str | Path, sr: int = 16000, *, channel: int | None = None)
     sr
         Sample rate of the result, in Hz.
     channel
-        The channel to take, counted from 0. By default the channels are averaged.
+        The channel to take, counted from 0. By default the channels are averaged, after turning
+        over any that is wired in opposite phase.
 
     Returns
     -------
     np.ndarray, shape (samples,), float32
+
+    Raises
+    ------
+    InputError
+        If the file is missing, empty, cut short, not audio, not finite or beyond the limits.
     """
     blocks = list(stream_audio(path, sr=sr, channel=channel))
     if not sum(map(len, blocks)):
-        raise InputError(f"{path}: holds no audio")
+        raise InputError(f"{path}: too short to give one sample at {sr} Hz")
     return np.concatenate(blocks)
 
 

@@ -62,7 +62,7 @@ def read_source(source: str | os.PathLike[str]) -> list[Recording]:
     list of Recording
         In the order of the manifest, or sorted by path. A file with no group is its own group.
     """
-    path = Path(source).expanduser()
+    path = Path(source).expanduser().absolute()
     return list(_walk_voices(path)) if path.is_dir() else _read_manifest(path)
 
 
@@ -72,7 +72,7 @@ def read_pairs(source: str | os.PathLike[str]) -> list[Pair]:
     The label is ``1`` or ``target`` when both files hold one voice, else ``0`` or ``nontarget``.
     Paths are relative to the list; one that contains the separator goes in double quotes.
     """
-    path = Path(source).expanduser()
+    path = Path(source).expanduser().absolute()
     rows = _table(path, _is_pair, "\t,; ")
     if not rows:
         raise InputError(f"{path}: {_PAIR_EXPECTED}")
@@ -88,7 +88,7 @@ def read_pairs(source: str | os.PathLike[str]) -> list[Pair]:
 
 def is_pair_list(source: str | os.PathLike[str]) -> bool:
     """Say whether ``source`` is a trial list, rather than a folder or a manifest."""
-    path = Path(source).expanduser()
+    path = Path(source).expanduser().absolute()
     if path.is_dir() or _table(path, _is_header, ",;\t|"):
         return False
     return bool(_table(path, _is_pair, "\t,; "))
@@ -221,7 +221,7 @@ def _recording(row: dict[str, str], listing: Path) -> Recording:
     return Recording(
         path=path,
         label=clean_name(row["label"]),
-        group=clean_name(row.get("group", "")).casefold() or os.path.normpath(path),
+        group=clean_name(row.get("group", "")).casefold() or os.path.relpath(path, listing.parent),
         text=clean_name(row.get("text", "")),
         channel=_channel(row.get("channel", "")),
         split=_SPLITS.get(split, ""),

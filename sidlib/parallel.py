@@ -1,14 +1,22 @@
 """One way to run a function over many items, on one core, many or a cluster."""
 
 import os
+import signal
+import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache, partial
 from typing import TypeVar
 
-from joblib import Parallel, delayed
-from tqdm import tqdm
+from threadpoolctl import ThreadpoolController
+
+from sidlib.errors import InputError
+from sidlib.progress import progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+CONNECT_SECONDS = 10
 
 
 def each(
@@ -18,11 +26,85 @@ def each(
     jobs: int | None = None,
     title: str = "",
 ) -> Iterator[Result]:
-    """Yield `function` of each item, in order, with progress on a terminal's stderr.
+    """Yield `function` of each item, in order, with progress on stderr.
 
-    `jobs` is the number of processes: by default $SIDLIB_JOBS, else one per core.
+    `jobs` is the number of processes: by default $SIDLIB_JOBS, else one per core. Each call runs
+    on one thread, so that its rounding does not depend on where it runs.
     """
-    jobs = jobs or int(os.environ.get("SIDLIB_JOBS", -1))
-    run = Parallel(n_jobs=jobs if len(items) > 1 else 1, return_as="generator")
-    results = run(delayed(function)(item) for item in items)
-    yield from tqdm(results, desc=title, total=len(items), disable=None, leave=False, delay=1)
+    jobs, call = jobs or _default_jobs(), partial(_on_one_thread, function)
+    results = map(call, items) if jobs == 1 or len(items) < 2 else _spread(call, items, jobs)
+    return progress(results, total=len(items), title=title)
+
+
+def attempt(function: Callable[[Item], Result], item: Item) -> Result | InputError:
+    """Return the result, or else the complaint about the item, so that a batch can go on."""
+    try:
+        return function(item)
+    except InputError as error:
+        return error
+    except OSError as error:
+        return InputError(f"{error.filename or item}: {error.strerror or error}")
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[None]:
+    """Within the block, `each` runs on the Dask scheduler at `address`, unless `jobs` is 1.
+
+    The workers need this version of sidlib, and must see the audio under the same paths.
+    """
+    from joblib import parallel_config
+
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("a scheduler needs Dask: install sidlib with its `dask` extra") from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{address}: no Dask scheduler answers there ({error})") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=6 * CONNECT_SECONDS)
+        except TimeoutError:
+            raise InputError(f"{address}: the scheduler has no workers") from None
+        with parallel_config(backend="dask"):
+            yield
+
+
+def _default_jobs() -> int:
+    setting = os.environ.get("SIDLIB_JOBS") or "-1"
+    if not setting.removeprefix("-").isdecimal() or not int(setting):
+        raise InputError(f"SIDLIB_JOBS is {setting!r}; expected a number of processes")
+    return int(setting)
+
+
+def _spread(call: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:
+    from joblib import Parallel, delayed, effective_n_jobs
+
+    run = Parallel(
+        n_jobs=min(effective_n_jobs(jobs), len(items)),
+        return_as="generator",
+        initializer=_leave_interrupts_to_the_parent,
+    )
+    results = run(delayed(call)(item) for item in items)
+    try:
+        for result in results:  # noqa: UP028 (`yield from` would close it before the filter is on)
+            yield result
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # that unfinished work was dropped
+            results.close()
+
+
+def _leave_interrupts_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding the pools takes milliseconds, so look again only once more has been imported."""
+    return ThreadpoolController()
+
+
+def _on_one_thread(function: Callable[[Item], Result], item: Item) -> Result:
+    with _thread_pools(len(sys.modules)).limit(limits=1):
+        return function(item)

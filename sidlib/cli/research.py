@@ -1,0 +1,61 @@
+"""book, reproduce, download and retrain."""
+
+from argparse import Namespace
+
+from sidlib.cli.output import answer, complain
+from sidlib.errors import InputError
+from sidlib.files import check_writable
+
+
+def book(options: Namespace) -> None:
+    """Build the site, and print its folder."""
+    from sidlib.book import build
+
+    answer(build(options.out, options.recompute))
+
+
+def reproduce(options: Namespace) -> bool:
+    """Print each experiment's metrics, and return whether any failed to run or to agree."""
+    from sidlib.experiments import all_experiments, store
+
+    known, failed = all_experiments(), False
+    if unknown := [name for name in options.names if name not in known]:
+        raise InputError(f"there is no experiment {unknown[0]!r}; choose from {', '.join(known)}")
+    for name in options.names or known:
+        try:
+            if options.list:
+                answer(name, " ".join(known[name].corpora))
+            elif options.check:
+                for metric, (old, new, same) in store.check(known[name], jobs=options.jobs).items():
+                    answer(name, metric, f"{old:.4g}", f"{new:.4g}", "ok" if same else "DIFFERS")
+                    failed |= not same
+            else:
+                for metric, value in store.reproduce(known[name], jobs=options.jobs).items():
+                    answer(name, metric, f"{value:.4g}")
+        except InputError as error:
+            complain(f"{name}: {error}")
+            failed = True
+    return failed
+
+
+def download(options: Namespace) -> bool:
+    """Fetch each corpus and print its folder; return whether any failed."""
+    from sidlib.corpora.download import download
+
+    failed = False
+    for name in options.names:
+        try:
+            answer(name, download(name))
+        except InputError as error:
+            complain(error)
+            failed = True
+    return failed
+
+
+def retrain(options: Namespace) -> None:
+    """Train a shipped model again, and print its file."""
+    from sidlib.training import retrain
+    from sidlib.weights import SHIPPED
+
+    check_writable(options.out or SHIPPED / f"{options.name}.npz", force=options.force)
+    answer(retrain(options.name, options.out, jobs=options.jobs))

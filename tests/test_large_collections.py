@@ -1,0 +1,168 @@
+"""Many files and long ones: processes, a cluster, interruptions and memory."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+import soundfile
+from media import speech, voice_folder, write
+
+import sidlib
+from sidlib import parallel
+from sidlib.cli import main
+from sidlib.corpora import starter
+
+posix = pytest.mark.skipif(os.name != "posix", reason="sends signals and reads resource use")
+LOOPBACK = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("SIDLIB_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def start():
+    """Start Python modules, each in a process group that is ended after the test."""
+    with ExitStack() as stack:
+
+        def module(*arguments, **options):
+            options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+            command = [sys.executable, "-m", *map(str, arguments)]
+            process = subprocess.Popen(command, start_new_session=True, **options)
+            stack.enter_context(process)
+            stack.callback(lambda: process.poll() is None and os.killpg(process.pid, 9))
+            return process
+
+        yield module
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.01)
+
+
+def clips(folder, count, seconds):
+    """Distinct files, so that none is answered from the cache of another."""
+    sound = np.resize(speech(0, 9), seconds * 16000)
+    return [write(folder / f"{n}.wav", np.roll(sound, 999 * n)) for n in range(count)]
+
+
+def test_results_do_not_depend_on_jobs(tmp_path, capsys, monkeypatch):
+    source, printed = voice_folder(tmp_path / "voices", voices=2, takes=2), []
+    for jobs in ("1", "2"):
+        monkeypatch.setattr(sidlib.cache, "code_digest", lambda jobs=jobs: jobs)  # share nothing
+        model = tmp_path / f"model {jobs}"
+        assert main(["train", str(source), f"--out={model}", f"--jobs={jobs}"]) == 0
+        capsys.readouterr()
+        assert main(["identify", str(model), str(source), "--json", f"--jobs={jobs}"]) == 0
+        assert main(["evaluate", str(source), "--recipe=speaker", f"--jobs={jobs}"]) == 0
+        printed.append(capsys.readouterr().out)
+    assert printed[0] == printed[1]
+    assert (tmp_path / "model 1").read_bytes() == (tmp_path / "model 2").read_bytes()
+
+
+@posix
+@pytest.mark.parametrize(
+    ("jobs", "interrupt"),
+    [(1, signal.SIGTERM), pytest.param(2, signal.SIGINT, marks=pytest.mark.slow)],
+)
+def test_an_interruption_leaves_nothing_half_written(tmp_path, start, jobs, interrupt):
+    files, out = clips(tmp_path, 1, 1) + clips(tmp_path / "long", 3, 200), tmp_path / "out"
+    process = start("sidlib", "separate", *files, "--out", out, "--jobs", jobs)
+    process.stdout.readline()
+    wait_until(lambda: any(out.glob(".*/*")))
+    os.killpg(process.pid, interrupt)  # as a terminal does: to the workers too
+    errors = process.communicate(timeout=60)[1].splitlines()
+    assert process.returncode == 130 and errors[-1].startswith("sidlib: interrupted")
+    assert not any("Traceback" in line for line in errors)
+    assert sorted(path.name for path in out.iterdir()) == ["0.accompaniment.wav", "0.voice.wav"]
+
+
+def test_an_interrupted_training_resumes(tmp_path, monkeypatch):
+    source, real, heard = voice_folder(tmp_path / "voices", 2, 2), sidlib.Recording.stream, []
+
+    def stream(recording, sr):
+        heard.append(recording.path)
+        if len(heard) == 3:
+            raise KeyboardInterrupt
+        return real(recording, sr)
+
+    monkeypatch.setattr(sidlib.Recording, "stream", stream)
+    command = ["train", str(source), f"--out={tmp_path}/model", "--recipe=speaker", "--jobs=1"]
+    assert main(command) == 130 and not (tmp_path / "model").exists()
+    assert main(command) == 0 and len(heard) == 5
+
+
+@pytest.mark.slow
+def test_a_scheduler_that_is_not_there_gets_one_line(capsys, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        assert main(["identify", "model", "a.wav", "--scheduler", address]) == 1
+    (error,) = capsys.readouterr().err.splitlines()
+    assert f"{address}: no Dask scheduler" in error
+
+
+@posix
+@pytest.mark.slow
+def test_dask_gives_the_same_answers_when_a_worker_is_killed(tmp_path, start):
+    distributed = pytest.importorskip("distributed")
+    sidlib.train(voice_folder(tmp_path / "voices", 2, 2), jobs=1).save(tmp_path / "model")
+    files = [path.relative_to(tmp_path) for path in clips(tmp_path / "clips", 12, 15)]
+    contact, caches = tmp_path / "scheduler.json", [tmp_path / "first", tmp_path / "second"]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    common = (*LOOPBACK, "--scheduler-file", contact)
+    start("distributed.cli.dask_scheduler", *common, "--port=0", **quiet)
+    wait_until(lambda: contact.exists() and contact.read_text().rstrip().endswith("}"))
+    address = json.loads(contact.read_text())["address"]
+    worker = ("distributed.cli.dask_worker", *common, "--no-nanny", "--nthreads=1")
+    workers = [start(*worker, env=os.environ | {"SIDLIB_CACHE": str(c)}, **quiet) for c in caches]
+    with distributed.Client(address) as client:
+        client.wait_for_workers(2, timeout=120)
+
+    def command(*arguments):
+        return start("sidlib", *arguments, cwd=tmp_path)
+
+    remote = command("identify", "model", *files, "--json", "--scheduler", address)
+    wait_until(lambda: any(caches[0].glob("*/*.npz")))
+    workers[0].kill()
+    done_by_then = sum(len(list(cache.glob("*/*.npz"))) for cache in caches)
+    answers, errors = remote.communicate(timeout=300)
+    assert remote.returncode == 0, errors
+    assert done_by_then < len(files) == len(answers.splitlines())
+    assert any(caches[1].glob("*/*.npz"))
+    assert answers == command("identify", "model", *files, "--json", "--jobs=1").communicate()[0]
+
+    for out, where in (("far", f"--scheduler={address}"), ("near", "--jobs=1")):
+        assert command("separate", *files[:2], "--out", out, where).wait() == 0
+    far, near = (soundfile.read(tmp_path / out / "1.voice.wav")[0] for out in ("far", "near"))
+    assert np.array_equal(far, near)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory as Linux reports it")
+def test_an_hour_is_separated_and_identified_within_a_gigabyte(tmp_path, start):
+    sidlib.train(starter.songs(takes=1)[:2], jobs=1).save(tmp_path / "model")
+    minute = np.resize(starter.song().load(44100), 60 * 44100)
+    with soundfile.SoundFile(tmp_path / "hour.wav", "w", 44100, 2) as file:
+        for _ in range(60):
+            file.write(np.c_[minute, 0.5 * minute])
+    for arguments in (("separate", "--out", tmp_path), ("identify", tmp_path / "model")):
+        process = start("sidlib", *arguments, tmp_path / "hour.wav")
+        _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0 and usage.ru_maxrss * 1024 < 1e9, arguments[0]
+    assert soundfile.info(tmp_path / "hour.voice.wav").duration == 3600
+    for path in tmp_path.glob("hour*.wav"):  # 3 GB
+        path.unlink()
