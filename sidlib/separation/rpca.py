@@ -96,7 +96,9 @@ def rpca(
     return Decomposition(low_rank, sparse, n_iter, converged)
 
 
-def rpca_mask(magnitude: NDArray[np.floating], *, weight: float | None = None) -> NDArray:
+def rpca_mask(
+    magnitude: NDArray, *, tol: float = MASK_TOLERANCE, weight: float | None = None
+) -> NDArray:
     """The gain that turns a song's STFT into the voice of Noyum et al. (2021).
 
     Their voice is the sparse part of the magnitude with the mixture's phase. The gain is
@@ -106,15 +108,15 @@ def rpca_mask(magnitude: NDArray[np.floating], *, weight: float | None = None) -
     ----------
     magnitude : ndarray, shape (frames, bins)
         Magnitude STFT.
-    weight : float, optional
-        As in :func:`rpca`.
+    tol, weight : float
+        As in :func:`rpca`. The default stops once the voice has settled.
 
     Returns
     -------
     ndarray, shape (frames, bins)
         Zero where the magnitude is zero.
     """
-    sparse = rpca(magnitude, tol=MASK_TOLERANCE, weight=weight).sparse
+    sparse = rpca(magnitude, tol=tol, weight=weight).sparse
     audible = magnitude > 1e-20 * magnitude.max()
     return np.divide(sparse, magnitude, out=np.zeros_like(sparse), where=audible)
 
