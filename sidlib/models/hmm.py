@@ -82,7 +82,7 @@ def best_string_score(lexicon: Lexicon, likelihoods: np.ndarray, longest: int) -
     """Give the best score of any string of up to `longest` words, from (states, frames)."""
 
     def through(arrival: np.ndarray, chain: np.ndarray) -> np.ndarray:
-        return advance(arrival, likelihoods[chain], lexicon.stay[chain], chain == PAUSE)
+        return advance(arrival, likelihoods[chain], lexicon.stay[chain], chain == PAUSE)[0]
 
     words = [lexicon.chain([word])[1:] for word in range(len(lexicon.words))]
     best = through(start(likelihoods.shape[1]), lexicon.chain([]))

@@ -18,44 +18,52 @@ class Alignment(NamedTuple):
     path: np.ndarray
 
 
-def _totals(emissions: np.ndarray, log_stay: float) -> np.ndarray:
-    """Give the cost of staying in a state from the start until each of the frames + 1 times."""
-    totals = np.zeros((*emissions.shape[:-1], emissions.shape[-1] + 1))
-    np.add(emissions, log_stay, out=totals[..., 1:], dtype=np.float64)
-    return np.add.accumulate(totals, axis=-1, out=totals)
-
-
 def start(n_frames: int) -> np.ndarray:
     """Give the scores of arriving at a chain that must begin with the first frame."""
     return np.append(0.0, np.full(n_frames, -np.inf))
 
 
 def advance(
-    arrival: np.ndarray,
-    emissions: np.ndarray,
-    stay: np.ndarray,
-    optional: np.ndarray,
-    *,
-    trace: list[tuple[np.ndarray, np.ndarray]] | None = None,
-) -> np.ndarray:
+    arrival: np.ndarray, emissions: np.ndarray, stay: np.ndarray, optional: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Turn the best scores of reaching a chain at each time into those of leaving it.
 
-    ``arrival`` and the result have shape (..., frames + 1): entry ``t`` has used ``t`` frames.
-    ``trace`` collects what a backtrace needs. The other parameters are those of `viterbi`.
+    ``arrival`` has shape (..., frames + 1): entry ``t`` has used ``t`` frames. The other
+    parameters are those of `viterbi`.
+
+    Returns
+    -------
+    leaving : ndarray, shape (..., frames + 1)
+    entered, skipped : ndarray of bool, shape (states, ..., frames + 1)
+        The times at which entering a state beats entering it earlier, and at which passing it by
+        beats leaving it.
     """
-    log_stay, log_odds = np.log(stay).tolist(), np.log((1 - stay) / stay).tolist()
-    for state, emission in enumerate(emissions):
-        totals = _totals(emission, log_stay[state])
-        entered = np.fmax.accumulate(arrival - totals, axis=-1)
-        totals[..., 0] = -np.inf
-        totals[..., 1:] += entered[..., :-1]
-        totals += log_odds[state]
-        if optional[state]:
-            np.maximum(totals, arrival, out=totals)
-        if trace is not None:
-            trace.append((entered, arrival))
-        arrival = totals
-    return arrival
+    totals = np.empty((*emissions.shape[:-1], emissions.shape[-1] + 1))
+    totals[..., 0], totals[..., 1:] = 0, emissions
+    totals[..., 1:] += np.log(stay).reshape(-1, *[1] * (emissions.ndim - 1))
+    np.add.accumulate(totals, axis=-1, out=totals)  # the cost of staying since the first frame
+    entered, skipped = np.zeros((2, *totals.shape), bool)
+    odds = np.log((1 - stay) / stay)
+
+    arrival = np.broadcast_to(arrival, totals.shape[1:])
+    offer, padded = (
+        np.empty(arrival.shape),
+        np.full((*arrival.shape[:-1], arrival.shape[-1] + 1), -np.inf),
+    )
+    best, best_before = padded[..., 1:], padded[..., :-1]
+    for state, (total, record, skippable) in enumerate(
+        zip(totals, entered, optional.tolist(), strict=True)
+    ):
+        np.subtract(arrival, total, offer)
+        np.fmax.accumulate(offer, -1, None, best)
+        np.equal(offer, best, record)
+        total += best_before
+        if skippable:
+            total += odds[state]
+            np.greater(arrival, total, skipped[state])
+            np.maximum(arrival, total, out=total)
+        arrival = total
+    return arrival + odds[~optional].sum(), entered, skipped  # every path leaves these states once
 
 
 def viterbi(
@@ -80,24 +88,19 @@ def viterbi(
     optional = np.zeros(n_states, bool) if optional is None else optional
     if stay.shape != (n_states,) or not ((stay > 0) & (stay < 1)).all():
         raise InputError(f"expected {n_states} probabilities of staying, between 0 and 1")
-    trace: list[tuple[np.ndarray, np.ndarray]] = []
-    batch = emissions.reshape(n_states, -1, n_frames)
-    rows = np.arange(batch.shape[1])
-    first = np.tile(start(n_frames), (len(rows), 1))
-    leaving = advance(first, batch, stay, optional, trace=trace)
-    score = leaving[:, -1]
+    leaving, entered, skipped = advance(start(n_frames), emissions, stay, optional)
+    score = leaving[..., -1]
     if not np.isfinite(score).all():
         needed = int(np.sum(~optional))
         raise InputError(f"expected finite emissions for {needed} frames or more, got {n_frames}")
 
-    starts = np.empty((n_states, len(rows)), int)
-    end = np.full(len(rows), n_frames)
-    for state in reversed(range(n_states)):
-        entered, arrival = trace[state]
-        begin = (entered >= entered[rows, end - 1, None]).argmax(axis=-1)
-        if optional[state]:
-            begin = np.where(leaving[rows, end] == arrival[rows, end], end, begin)
-        starts[state], end, leaving = begin, begin, arrival
-    durations = np.diff(starts, axis=0, append=n_frames).T
-    path = np.repeat(np.tile(np.arange(n_states), len(rows)), durations.ravel())
-    return Alignment(score.reshape(emissions.shape[1:-1]), path.reshape(emissions.shape[1:]))
+    last_entry, passed = entered.tobytes().rfind, skipped.tobytes()  # a fast backward search
+    stride, durations = entered[0].size, []
+    for chain in range(0, stride, n_frames + 1):
+        end = n_frames
+        for row in range(chain + stride * (n_states - 1), -1, -stride):
+            begin = end if passed[row + end] else last_entry(1, row, row + end) - row
+            durations.append(end - begin)
+            end = begin
+    backward = np.repeat(np.tile(np.arange(n_states)[::-1], score.size), durations)
+    return Alignment(score, backward.reshape(emissions.shape[1:])[..., ::-1])

@@ -21,6 +21,7 @@ from sidlib.weights import nest
 
 BACKGROUND_FRAMES = 20_000  # the most that fit a background GMM, so that time is linear in voices
 STATE_FRAMES = 400  # likewise for one state of a word
+FRAMES_AMONG_STRANGERS = 400  # of one voice, so that it cannot dominate its own background
 VOICES_PER_GAUSSIAN = 5  # in a word's state; with fewer, each voice would own a Gaussian
 MAX_PROMPTED_FRAMES = 12_000
 ONLY_STATE = np.zeros(1, int)  # a GMM is an HMM of one state
@@ -118,7 +119,8 @@ class Verifier(Recipe):
 
         heard = [[np.concatenate([self.bands(f) for f in features])] for features in own]
         others = [self.bands(f) for f in background or self.strangers(len(voices))]
-        pool = [] if background else [_spread(h, BACKGROUND_FRAMES // 4) for (h,) in heard]
+        share = FRAMES_AMONG_STRANGERS if others else BACKGROUND_FRAMES // 4
+        pool = [] if background else [_spread(h, share) for (h,) in heard]
         pool = [_spread(np.concatenate(pool + others), BACKGROUND_FRAMES)]
         add("gmm", pool, heard, self.components, self.relevance)
 
