@@ -56,6 +56,8 @@ def check_file(path: str | Path) -> None:
         _checked_head(path)
     except (InputError, OSError) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from None
+    if os.path.getsize(path) > 1e8:  # hashing it for the cache would come first, and take long
+        probe(path)
 
 
 @contextmanager
@@ -136,7 +138,8 @@ def _promised_seconds(container: InputContainer) -> float:
     """The length, if the header states it; 0 if FFmpeg has only estimated it."""
     kind, seconds = container.format.name.split(",")[0], _seconds(container)
     if kind == "mp3":  # an estimate is the size over the bit rate, so never exceeds the file
-        stated = seconds * (container.streams.audio[0].bit_rate or 0) / 8 > 1.02 * container.size
+        stated_bytes = seconds * (container.streams.audio[0].bit_rate or 0) / 8
+        stated = stated_bytes > 1.02 * (container.size or 0)
     else:
         stated = kind in _EXACT_LENGTH or (kind == "matroska" and len(container.streams) == 1)
     return seconds if stated else 0.0

@@ -1,10 +1,12 @@
 """One way to run a function over many items, on one core, many or a cluster."""
 
+import logging
 import os
 import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import TypeVar
@@ -12,7 +14,7 @@ from typing import TypeVar
 from threadpoolctl import ThreadpoolController
 
 from sidlib.errors import InputError
-from sidlib.progress import progress
+from sidlib.progress import log, progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -84,19 +86,25 @@ def _spread(call: Callable[[Item], Result], items: Sequence[Item], jobs: int) ->
     run = Parallel(
         n_jobs=min(effective_n_jobs(jobs), len(items)),
         return_as="generator",
-        initializer=_leave_interrupts_to_the_parent,
+        initializer=_start_worker,
+        initargs=(log.isEnabledFor(logging.INFO),),
     )
     results = run(delayed(call)(item) for item in items)
     try:
         for result in results:  # noqa: UP028 (`yield from` would close it before the filter is on)
             yield result
+    except BrokenExecutor as error:
+        raise InputError("a worker was killed, perhaps for memory; try fewer jobs") from error
     finally:
         with warnings.catch_warnings(action="ignore"):  # that unfinished work was dropped
             results.close()
 
 
-def _leave_interrupts_to_the_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _start_worker(logs: bool) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    if logs:
+        log.setLevel(logging.INFO)
+        log.addHandler(logging.StreamHandler())
 
 
 @lru_cache(maxsize=1)

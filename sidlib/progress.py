@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Iterable, Iterator
+from multiprocessing import parent_process
 from time import monotonic
 from typing import TypeVar
 
@@ -14,18 +15,15 @@ log = logging.getLogger("sidlib")
 
 
 def progress(items: Iterable[Item], *, total: int, title: str) -> Iterator[Item]:
-    """Pass `items` through. Quick work shows nothing, and nor do worker processes."""
-    on_terminal = sys.stderr is not None and sys.stderr.isatty()
+    """Pass `items` through. Quick work shows nothing, and only the main process draws bars."""
+    draws = sys.stderr is not None and sys.stderr.isatty() and parent_process() is None
     last, remaining = monotonic(), iter(items)
     for done, item in enumerate(remaining, 1):
         yield item
-        if on_terminal and monotonic() - last > BAR_AFTER_SECONDS:
-            from multiprocessing import parent_process
-
+        if draws and monotonic() - last > BAR_AFTER_SECONDS:
             from tqdm import tqdm
 
-            hidden = parent_process() is not None
-            yield from tqdm(remaining, title, total, leave=False, initial=done, disable=hidden)
+            yield from tqdm(remaining, title, total, leave=False, initial=done)
         elif monotonic() - last > LINE_EVERY_SECONDS:
             log.info("%s: %d%%", title, 100 * done // max(total, done))
             last = monotonic()

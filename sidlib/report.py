@@ -32,11 +32,11 @@ h1, li, p { overflow-wrap: anywhere }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #8886 }
 img { max-width: 100%; border-radius: 4px }
 figure { margin: 1.5rem 0 }
-figcaption, footer, caption { font-size: .9rem; opacity: .8; text-align: left }
-caption { padding-bottom: .4rem }
+figcaption, footer { font-size: .9rem; opacity: .8 }
 .scroll { overflow-x: auto; margin: 1rem 0 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; min-width: 60% }
 th, td { padding: .25rem .7rem; text-align: left; border-bottom: 1px solid #8884 }
+td { white-space: nowrap }
 .matrix { min-width: 0; font-size: .85rem }
 .matrix td { text-align: center; padding: .25rem .5rem; border: 1px solid #8884 }
 .matrix thead th { padding: .4rem .2rem; vertical-align: bottom; text-align: center }
@@ -101,7 +101,7 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]], caption: str = 
     head = "".join(_tag("th", cell) for cell in header)
     body = "".join(f"<tr>{''.join(_tag('td', cell) for cell in row)}</tr>" for row in rows)
     return (
-        f'<div class="scroll"><table>{_tag("caption", caption) if caption else ""}'
+        f'{_tag("p", caption) if caption else ""}<div class="scroll"><table>'
         f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
     )
 

@@ -193,6 +193,12 @@ def test_separate_replaces_stems_only_when_asked_and_inputs_never(run, tmp_path)
     assert stem.read_bytes() != before
 
 
+def test_a_name_too_long_for_its_stems_does_not_stop_the_batch(run, tmp_path):
+    files = [write(tmp_path / f"{stem}.wav", speech(0, 0, 1.0)) for stem in ("x" * 242, "y")]
+    status, lines, (error,) = run("separate", *files, "--out", tmp_path / "out")
+    assert (status, len(lines), len(list(tmp_path.glob("out/*")))) == (1, 1, 2) and "xxx" in error
+
+
 def test_vocals_prints_audacity_labels(run, tmp_path):
     silence = np.zeros(4 * 16000)
     status, lines, _ = run("vocals", write(tmp_path / "a.wav", np.r_[silence, speech(), silence]))

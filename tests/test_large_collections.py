@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -19,8 +20,9 @@ from sidlib import parallel
 from sidlib.cli import main
 from sidlib.corpora import starter
 
-posix = pytest.mark.skipif(os.name != "posix", reason="sends signals and reads resource use")
+posix = pytest.mark.skipif(os.name != "posix", reason="sends signals")
 LOOPBACK = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
+MEASURED = "import sidlib.cli as c; assert not c.main(); print(open('/proc/self/status').read())"
 
 
 @pytest.fixture(autouse=True)
@@ -153,16 +155,16 @@ def test_dask_gives_the_same_answers_when_a_worker_is_killed(tmp_path, start):
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory as Linux reports it")
-def test_an_hour_is_separated_and_identified_within_a_gigabyte(tmp_path, start):
+def test_an_hour_is_separated_and_identified_within_a_gigabyte(tmp_path):
     sidlib.train(starter.songs(takes=1)[:2], jobs=1).save(tmp_path / "model")
     minute = np.resize(starter.song().load(44100), 60 * 44100)
     with soundfile.SoundFile(tmp_path / "hour.wav", "w", 44100, 2) as file:
         for _ in range(60):
             file.write(np.c_[minute, 0.5 * minute])
     for arguments in (("separate", "--out", tmp_path), ("identify", tmp_path / "model")):
-        process = start("sidlib", *arguments, tmp_path / "hour.wav")
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0 and usage.ru_maxrss * 1024 < 1e9, arguments[0]
+        command = [sys.executable, "-c", MEASURED, *arguments, tmp_path / "hour.wav"]
+        status = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        assert int(re.search(r"VmHWM:\s*(\d+) kB", status)[1]) * 1024 < 1e9, arguments[0]
     assert soundfile.info(tmp_path / "hour.voice.wav").duration == 3600
     for path in tmp_path.glob("hour*.wav"):  # 3 GB
         path.unlink()

@@ -129,6 +129,12 @@ def test_work_comes_back_in_order_from_one_thread(jobs):
     assert all(counts <= {1} for counts in threads)
 
 
+@pytest.mark.slow
+def test_a_worker_that_dies_is_explained():
+    with pytest.raises(InputError, match="fewer jobs"):
+        list(each(os._exit, [1, 1], jobs=2))
+
+
 def test_a_failed_attempt_is_returned(tmp_path):
     assert attempt(abs, -1) == 1
     assert str(attempt(open, tmp_path / "a")) == f"{tmp_path / 'a'}: No such file or directory"

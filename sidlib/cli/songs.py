@@ -51,9 +51,13 @@ def separate(options: Namespace) -> bool:
             if isinstance(written, InputError):
                 batch.fail(written)
                 continue
-            for part, target in zip(written, targets, strict=True):
-                os.replace(part, target)
-            answer(name, *targets)
+            try:  # the longer name first, so that one too long leaves no half of a pair
+                for part, target in zip(written[::-1], targets[::-1], strict=True):
+                    os.replace(part, target)
+            except OSError as error:
+                batch.fail(f"{name}: its stems cannot be written ({error.strerror})")
+            else:
+                answer(name, *targets)
     return batch.failed
 
 
