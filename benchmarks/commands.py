@@ -101,6 +101,11 @@ def command(*arguments: object) -> Callable[[], float]:
     return partial(run, SIDLIB, *arguments)
 
 
+def identify(recipe: str, kind: str, seconds: float) -> Callable[[], float]:
+    """A call that identifies one recording."""
+    return command("identify", model(recipe), recording(seconds, kind))
+
+
 def enroll(original: Path, path: Path) -> float:
     """Enrol into a copy, so that every repeat starts from the same model."""
     (HOME / "growing").write_bytes(original.read_bytes())
@@ -118,17 +123,17 @@ def cases(seconds: float) -> Iterator[Case]:
         peers = {f"itself, on a tenth of the {tenth}": call(seconds / 10)}
         return case(name, call(seconds), peers, TENFOLD, peer_seconds=seconds / 10, note=note)
 
-    speech, song = partial(recording, kind="speech"), partial(recording, kind="song")
-    verify = command("verify", model("speaker"), starter.PLAYABLE[0], speech(seconds))
+    speech, song = recording(seconds, "speech"), partial(recording, kind="song")
+    verify = command("verify", model("speaker"), starter.PLAYABLE[0], speech)
     yield case("`sidlib verify`, speaker", verify)
-    yield case("`sidlib enroll`, speaker", partial(enroll, model("speaker"), speech(seconds)))
-    for recipe, file in (("speaker", speech), ("singer", song)):
-        name, identify = f"`sidlib identify`, {recipe}", partial(command, "identify", model(recipe))
+    yield case("`sidlib enroll`, speaker", partial(enroll, model("speaker"), speech))
+    for recipe, kind in (("speaker", "speech"), ("singer", "song")):
+        name = f"`sidlib identify`, {recipe}"
         if seconds < 10:
-            peers = {"librosa + scikit-learn": partial(run, PEER, peer_model(), file(seconds))}
-            yield case(name, identify(file(seconds)), peers, 2)
+            peer = partial(run, PEER, peer_model(), recording(seconds, kind))
+            yield case(name, identify(recipe, kind, seconds), {"librosa + scikit-learn": peer}, 2)
         else:
-            yield scaling(name, lambda s, identify=identify, file=file: identify(file(s)), "audio")
+            yield scaling(name, partial(identify, recipe, kind), "audio")
     yield scaling("`sidlib separate`", lambda s: command("separate", song(s), "--out=."), "audio")
     paper = command("separate", song(seconds), "--out=.", "--method=paper")
     yield case("`sidlib separate --method paper`", paper)

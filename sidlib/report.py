@@ -153,8 +153,8 @@ def _mistakes(evaluation: Evaluation, recipe: str) -> Iterator[str]:
     if mistakes:
         against = "the true voice's" if evaluation.voices else "the best threshold for these trials"
         yield _table(
-            ("file", "truth", "answer", "margin"),
-            [(*one[:3], f"{one.margin:.3g}") for one in mistakes[:MOST_MISTAKES]],
+            ("truth", "answer", "margin", "file"),
+            [(m.truth, m.answer, f"{m.margin:.3g}", m.file) for m in mistakes[:MOST_MISTAKES]],
             f"The worst mistakes, by the distance of the score from {against}. "
             "Listen to these first: some may be wrongly labelled.",
         )

@@ -17,6 +17,7 @@ import sidlib
 from sidlib import experiments
 from sidlib.cli import main, songs
 from sidlib.cli.arguments import parser
+from sidlib.corpora import starter
 from sidlib.experiments import store
 from sidlib.separation import METHODS
 
@@ -101,6 +102,17 @@ def test_verify(run, home, tmp_path):
     for arguments, cause in ((["nobody"], "not enrolled"), ([VOICES[0], "--text=a"], "words")):
         status, lines, (error,) = run("verify", home / "model", *arguments, files[0])
         assert (status, lines) == (1, []) and cause in error
+
+
+def test_verify_checks_the_words_of_a_model_trained_with_text(run, tmp_path):
+    digits = [one for one in starter.digits() if one.label in VOICES[:2]]
+    rows = [f'"{one.path}";{one.label};{one.label[-2:]}{one.text}' for one in digits]
+    (tmp_path / "list.csv").write_text("\n".join(["Path;Label;Text", *rows]), encoding="utf-8-sig")
+    assert run("train", tmp_path / "list.csv", "--out", tmp_path / "m", "--recipe=mfdwc")[0] == 0
+    said = write(tmp_path / "said.wav", np.concatenate([digits[n].load() for n in (7, 2, 5, 9)]))
+    for text, verdict in (("en7 en2 en5 en9", "accept"), ("en1 en4 en6 en0", "reject")):
+        _, (line,), _ = run("verify", tmp_path / "m", VOICES[0], said, "--text", text)
+        assert line.split("\t")[1] == verdict
 
 
 def test_enroll_needs_none_of_the_earlier_audio(run, tmp_path, monkeypatch):
