@@ -41,6 +41,19 @@ def _train_peer(features: np.ndarray, start: Mixture) -> Mixture:
     return Mixture(peer.weights_, peer.means_, peer.covariances_)
 
 
+def _training(features: np.ndarray, start: Mixture) -> Case:
+    return Case(
+        f"GMM training, {features.dtype} frames",
+        lambda: fit_mixture(features, COMPONENTS, iterations=ITERATIONS, tol=0, start=start),
+        {"scikit-learn": lambda: _train_peer(features, start)},
+        target=4,
+        quality=lambda mixture: mixture.log_likelihood(features).mean(dtype=np.float64),
+        quality_name="log-likelihood per frame (nats)",
+        note=f"{ITERATIONS} iterations of EM from the same start. scikit-learn computes in the "
+        "frames' precision, sidlib always in float32.",
+    )
+
+
 def cases(seconds: float) -> Iterator[Case]:
     """64 Gaussians in 40 dimensions; a few seconds are too little to train them."""
     features = _features(seconds)
@@ -56,12 +69,5 @@ def cases(seconds: float) -> Iterator[Case]:
         note="Both in float32.",
     )
     if seconds >= 60:
-        yield Case(
-            "GMM training",
-            lambda: fit_mixture(features, COMPONENTS, iterations=ITERATIONS, tol=0, start=start),
-            {"scikit-learn": lambda: _train_peer(features, start)},
-            target=4,
-            quality=lambda mixture: mixture.log_likelihood(features).mean(dtype=np.float64),
-            quality_name="log-likelihood per frame (nats)",
-            note=f"{ITERATIONS} iterations of EM from the same start, both in float32.",
-        )
+        yield _training(features.astype(np.float64), start)
+        yield _training(features, start)

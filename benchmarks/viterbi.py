@@ -64,7 +64,7 @@ def _case(name: str, seconds: float, voices: int) -> Case:
         quality=lambda paths: 100 * np.mean(paths == planted),
         quality_name="frames in the planted state (%)",
         peer_seconds=3 * pool if pool < trials else None,
-        note="Trials of 3 s, 50 states. The peers decode any transition matrix, sidlib only chains.",
+        note="Trials of 3 s, 50 states. The peers decode any HMM, sidlib only chains.",
     )
 
 

@@ -83,7 +83,8 @@ def _kept(own: np.ndarray, background: np.ndarray) -> Arrays:
 def _run_system(trials: Trials, name: str) -> Arrays:
     if name in UNADAPTED:
         return _unadapted(trials, name)
-    recipe, result = SYSTEMS[LEAKS.get(name, name)], {}
+    recipe = SYSTEMS[LEAKS.get(name, name)]
+    result: Arrays = {}
     if name in LEAKS and isinstance(recipe, Mfdwc):
         recipe, trials = _leak(recipe, trials)
     state = recipe.fit(trials.train, trials.background)
@@ -155,7 +156,7 @@ def word_checks(trials: Trials, condition: str) -> np.ndarray:
         [
             [
                 recipe.shortfall(state, test.features, test.voice, prompt)
-                for prompt in wrong_prompts(test.text.split(), state["words"], rng)
+                for prompt in wrong_prompts(test.text.split(), state["words"].tolist(), rng)
             ]
             for test in trials.tests[condition]
         ],

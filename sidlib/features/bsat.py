@@ -62,7 +62,8 @@ def abstract_tree(
     if reading == "log-loading":
         tree = np.log(tree + 1e-10 * tree.mean() + np.finfo(np.float64).tiny)
 
-    nodes, rrv = [], []
+    nodes: list[int] = []
+    rrv = []
     for level in range(1, tree_depth(tree) + 1):
         candidates = level_nodes(level)
         covariance = np.cov(tree[:, candidates], rowvar=False)

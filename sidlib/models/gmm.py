@@ -30,7 +30,7 @@ class Mixture(NamedTuple):
         centre = self.weights @ self.means
         blocks = _lift(features, centre, self)
         return np.concatenate(
-            [likelihood for _, _, likelihood in _posteriors(self, centre, blocks)]
+            [likelihood for *_, likelihood in _posteriors(self, centre, blocks)]
         )
 
     def statistics(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -81,19 +81,19 @@ def _coefficients(mixture: Mixture, centre: np.ndarray) -> np.ndarray:
 
 def _posteriors(
     mixture: Mixture, centre: np.ndarray, blocks: Iterator[np.ndarray]
-) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Yield each lifted block with its responsibilities, (M, frames), and log-likelihoods."""
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]:
+    """Yield each lifted block, its scaled joint densities, their sums and the log-likelihoods."""
     coefficients = _coefficients(mixture, centre)
     for lifted in blocks:
         coefficients = coefficients.astype(lifted.dtype, copy=False)
         joint = coefficients @ lifted
         peak = joint.max(axis=0)
         joint -= peak
-        np.maximum(joint, -40, out=joint)  # smaller terms would become slow subnormal numbers
+        # Smaller terms would become slow subnormal numbers. A row of limits is faster than one.
+        np.maximum(joint, np.full_like(peak, -40), out=joint)
         np.exp(joint, out=joint)
         total = joint.sum(axis=0)
-        joint /= total
-        yield lifted, joint, peak + np.log(total)
+        yield lifted, joint, total, peak + np.log(total)
 
 
 def _expect(
@@ -101,7 +101,8 @@ def _expect(
 ) -> tuple[np.ndarray, float]:
     """The E step: responsibility-weighted sums of lifted frames, and the total log-likelihood."""
     sums, total = np.zeros((1, 1)), 0.0
-    for lifted, responsibility, likelihood in _posteriors(mixture, centre, blocks):
+    for lifted, responsibility, scale, likelihood in _posteriors(mixture, centre, blocks):
+        responsibility /= scale
         sums = sums + responsibility @ lifted.T
         total += float(likelihood.sum(dtype=np.float64))
     return sums, total

@@ -139,8 +139,8 @@ def segment(
     lexicon, labels = _flat_start(loudness, texts)
     chains = [lexicon.chain(lexicon.parse(text)) for text in texts]
     pooled, n_states = np.concatenate(observations), len(lexicon.stay)
+    longest = int(np.argmax([len(label) for label in labels]))
     for done in range(ROUNDS + 1):
-        longest = np.argmax([len(label) for label in labels])
         if not any(PAUSE in label for label in labels):
             labels[longest][loudness[longest].argmin()] = PAUSE
         joined = np.concatenate(labels)

@@ -175,7 +175,7 @@ class Verifier(Recipe):
         prompted, result = np.zeros(len(space_of), bool), np.zeros((2, len(space_of)))
         if text and "words" in state:
             lexicon, words, chain = self._prompt(state, features, text)
-            said = state["said"][:, words].all(axis=1)
+            said = np.asarray(state["said"][:, words].all(axis=1))
             if said.sum() >= VOICES_PER_GAUSSIAN and len(bands) >= np.sum(chain != PAUSE):
                 likelihoods, rows = emit("hmm", chain)
                 score, path = hmm.align(lexicon, chain, likelihoods)
