@@ -110,7 +110,7 @@ def _unadapted(trials: Trials, name: str) -> Arrays:
     own = [seen([e.features for e in trials.train if e.voice == voice]) for voice in voices]
     pool = seen(trials.background) if trials.background else np.concatenate(own)
     models = [hmm.fit_states([frames], recipe.components) for frames in (pool, *own)]
-    result = {}
+    result: Arrays = {}
     for condition, tests in trials.tests.items():
         heard = [seen([test.features]) for test in tests]
         sizes, frames = np.array([len(one) for one in heard]), np.concatenate(heard)
