@@ -119,7 +119,9 @@ class Mfdwc(Verifier):
         """The shipped background, if the voices are too few to be their own."""
         if voices >= ENOUGH_VOICES:
             return []
-        return [{"leaves": 10 ** (shipped("background")["decibels"].astype(np.float32) / 10)}]
+        return [
+            {"leaves": 10 ** (shipped("packet-background")["decibels"].astype(np.float32) / 10)}
+        ]
 
 
 @dataclass(frozen=True)
