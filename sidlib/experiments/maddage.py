@@ -8,12 +8,13 @@ from sidlib.evaluation.metrics import balanced_accuracy
 from sidlib.experiments import maddage_detection as detection
 from sidlib.experiments import maddage_rhythm as rhythm
 from sidlib.experiments import maddage_singers as singers
+from sidlib.experiments import maddage_vocals as vocals
 from sidlib.experiments import store
 from sidlib.experiments.claims import Claim, Finding
 from sidlib.recipes.maddage import SUB_FRAMES
 from sidlib.weights import unnest
 
-EXPERIMENTS = [rhythm.EXPERIMENT, detection.EXPERIMENT, *singers.EXPERIMENTS]
+EXPERIMENTS = [rhythm.EXPERIMENT, detection.EXPERIMENT, vocals.EXPERIMENT, *singers.EXPERIMENTS]
 
 
 def _points(corpus: str, compared: str, ours: float, rival: float, gain: Interval) -> Finding:

@@ -1,6 +1,7 @@
 """Finding the voice: a small network reads what the separator makes of a recording."""
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from sidlib import network, spectral
 from sidlib.audio import rebuffer, resample, valid_audio
@@ -12,6 +13,7 @@ POOL = 4  # spectrogram frames per decision
 STEP = POOL * HOP / RATE  # seconds per decision
 BLOCK = 320 * POOL * HOP  # samples separated at a time, about 20 s
 BANDS = 24
+SMOOTHING, THRESHOLD = 5, 0.75  # steps over which the log odds are averaged, and their bar
 BREATH = 0.5  # a pause shorter than this many seconds is part of the phrase
 SHORTEST = 0.2  # seconds; a briefer detection is dropped
 
@@ -43,8 +45,9 @@ def _block_energies(block: np.ndarray) -> np.ndarray:
 def evidence(audio: np.ndarray) -> np.ndarray:
     """What the detector reads in 16 kHz audio, every `STEP` seconds: (steps, 3 * BANDS).
 
-    These are log band energies of the separated voice, of the accompaniment and of the voice's
-    change from frame to frame, relative to the level of the surrounding minute.
+    These are log band energies: of the separated voice and of the accompaniment, relative to the
+    level of the surrounding minute; and of the voice's change from frame to frame, relative to
+    the loudest voice nearby, which tells a singer from what leaks between the phrases.
     """
     peak = max(audio.max(), -audio.min(), np.float32(1e-30))
     energies = np.concatenate([_block_energies(block / peak) for block in rebuffer([audio], BLOCK)])
@@ -52,7 +55,11 @@ def evidence(audio: np.ndarray) -> np.ndarray:
     total = np.pad(energies[:, :2].mean(axis=(1, 2)), reach, mode="symmetric")
     level = np.convolve(total, np.full(2 * reach + 1, 1 / (2 * reach + 1)), "valid") + 1e-12
     relative = energies.reshape(len(level), -1) / level[:, None].astype(np.float32)
-    return 0.25 * np.log(relative + 1e-5) + 1
+    seen = 0.25 * np.log(relative + 1e-5) + 1
+    voice = uniform_filter1d(seen[:, 3:18].mean(axis=1), SMOOTHING)  # about 300-4,000 Hz
+    loudest = uniform_filter1d(maximum_filter1d(voice, round(20 / STEP)), round(10 / STEP))
+    seen[:, 2 * BANDS :] += 0.5 - loudest[:, None]
+    return seen
 
 
 def vocal_odds(seen: np.ndarray, *, weights: Weights | None = None) -> np.ndarray:
@@ -62,8 +69,8 @@ def vocal_odds(seen: np.ndarray, *, weights: Weights | None = None) -> np.ndarra
 
 
 def segments_of(odds: np.ndarray) -> np.ndarray:
-    """Phrases, (start, end) in seconds, from `vocal_odds`: breaths bridged, blips dropped."""
-    spans = bridge(runs(odds > 0) * STEP)
+    """Smooth `vocal_odds`, bridge breaths and drop blips: (start, end) rows in seconds."""
+    spans = bridge(runs(uniform_filter1d(odds, SMOOTHING) > THRESHOLD) * STEP)
     return spans[spans[:, 1] - spans[:, 0] >= SHORTEST]
 
 

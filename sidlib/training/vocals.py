@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy import fft
 
 from sidlib import network, spectral
 from sidlib.audio import accompany, resample, rms
 from sidlib.cache import Arrays
-from sidlib.corpora import librispeech, mir1k, ultrastar
+from sidlib.corpora import emotify, librispeech, mir1k, ultrastar
 from sidlib.corpora.generated import STYLES, generate_music
 from sidlib.corpora.vocal_labels import phrases, sung_share
 from sidlib.parallel import each
@@ -24,7 +25,8 @@ from sidlib.weights import Weights
 SPEEDS = (1.0, 0.87, 1.2)  # each song is also heard lower and higher
 CLIPS_PER_SONG = 5
 BATCH, CROP, STEPS = 24, 128, 400
-SHARES = (0.4, 0.5, 0.1)  # of the crops: produced songs, karaoke remixes, everything else
+SHARES = (0.35, 0.4, 0.1, 0.15)  # of the crops: songs, then the pools of `shared_lessons`
+NO_VOICE = np.zeros((0, 2))
 
 
 class Lesson(NamedTuple):
@@ -47,6 +49,16 @@ def song_lessons(song: Recording) -> list[Lesson]:
     return [lesson(audio, phrases(song), speed=speed) for speed in SPEEDS]
 
 
+def _muffle(audio: np.ndarray, rng: np.random.Generator, *, chance: float) -> np.ndarray:
+    """Sometimes lose the treble: gently, as through a poor microphone, or as on a telephone."""
+    if rng.random() >= chance:
+        return audio
+    corner, slope = (3500, 16) if rng.random() < 0.3 else (2 ** rng.uniform(8, 11), 2)
+    size = fft.next_fast_len(len(audio), real=True)
+    gain = 1 / (1 + (fft.rfftfreq(size, 1 / RATE) / corner) ** slope)
+    return fft.irfft(fft.rfft(audio, size) * gain, size)[: len(audio)]
+
+
 def _remix(job: tuple[int, list[Recording], Recording]) -> Lesson:
     """Join a song's clips, mute the voice in some, and change the room, balance and backing."""
     seed, clips, stranger = job
@@ -59,34 +71,54 @@ def _remix(job: tuple[int, list[Recording], Recording]) -> Lesson:
     if rng.random() < 0.5:
         voice = augment.reverberate(voice, rng, longest=1.2)
     music = np.concatenate(backings) if rng.random() < 0.6 else mir1k.stems(stranger)[1]
-    ratio_db = 60 if rng.random() < 0.1 else rng.uniform(-10, 3)
-    mixture = voice + accompany(voice, music, ratio_db=ratio_db)
+    ratio_db = 60 if rng.random() < 0.15 else rng.uniform(-10, 3)
+    mixture = _muffle(voice + accompany(voice, music, ratio_db=ratio_db), rng, chance=0.15)
     return lesson(mixture, bridge(np.concatenate(spans)), speed=2 ** rng.uniform(-0.2, 0.2))
 
 
-def karaoke_lessons(*, jobs: int | None = None) -> list[Lesson]:
+def _karaoke_lessons(jobs: int | None) -> list[Lesson]:
     """One remix of each MIR-1K song."""
     songs = [list(clips) for _, clips in groupby(mir1k.clips(), lambda clip: clip.group)]
     work = [(i, clips[:CLIPS_PER_SONG], songs[i - 37][-1]) for i, clips in enumerate(songs)]
     return list(each(_remix, work, jobs=jobs, title="Remixing"))
 
 
-def other_lessons() -> list[Lesson]:
-    """Speech, labelled by its energy; and noise, tones, silence and generated music."""
-    rng = np.random.default_rng(0)
-    lessons, nothing, samples = [], np.zeros((0, 2)), 10 * RATE
-    for chapter in librispeech.librispeech_29().background:
+def _instrumental(job: tuple[int, Recording]) -> Lesson:
+    seed, track = job
+    speed = 2 ** np.random.default_rng(seed).uniform(-0.5, 0.5)
+    return lesson(track.load()[10 * RATE : 30 * RATE], NO_VOICE, speed=speed)
+
+
+def _music_lessons(jobs: int | None) -> list[Lesson]:
+    """Generated music, and Emotify's classical and electronic tracks, taken to have no voice."""
+    tracks = list(enumerate(emotify.others("classical", "electronic")))
+    pieces = [
+        generate_music(60 + 10 * i, style=STYLES[i % 4], seconds=10, seed=i) for i in range(12)
+    ]
+    return [*(lesson(p.audio, NO_VOICE) for p in pieces), *each(_instrumental, tracks, jobs=jobs)]
+
+
+def _plain_lessons() -> list[Lesson]:
+    """Speech, labelled by its energy; and noise, tones and silence."""
+    rng, samples = np.random.default_rng(0), 10 * RATE
+    lessons = [lesson(np.zeros(samples), NO_VOICE)]
+    for number, chapter in enumerate(librispeech.librispeech_29().background):
         speech = np.pad(librispeech.opening(chapter, 30), 2 * RATE)
         loud = spectral.frames(speech, RATE // 50, RATE // 50).std(axis=1) > 0.15 * rms(speech)
-        hiss = augment.noise(len(speech), rng) * rms(speech) * 10 ** rng.uniform(-4, -1)
-        lessons.append(lesson(speech + hiss, bridge(runs(loud) / 50)))
-    for seed in range(12):
-        music = generate_music(rng.uniform(60, 180), style=STYLES[seed % 4], seconds=10, seed=seed)
-        tone = np.sin(2 * np.pi * 50 * 1.45**seed * np.arange(samples) / RATE)
-        gate = np.repeat(rng.random(10) < 0.7, RATE) if seed % 2 else 1
-        sounds = music.audio, gate * tone, gate * augment.noise(samples, rng)
-        lessons += [lesson(sound, nothing) for sound in sounds]
-    return [*lessons, lesson(np.zeros(samples), nothing)]
+        for speed in SPEEDS:
+            hiss = augment.noise(len(speech), rng) * rms(speech) * 10 ** rng.uniform(-4, -1)
+            room = speech if speed == 1 else augment.reverberate(speech, rng, longest=1.0)
+            heard = _muffle(room + hiss, rng, chance=0.6)
+            lessons.append(lesson(heard, bridge(runs(loud) / 50), speed=speed))
+        tone = np.sin(2 * np.pi * 50 * 1.45**number * np.arange(samples) / RATE)
+        gate = np.repeat(rng.random(10) < 0.7, RATE) if number % 2 else 1
+        lessons += [lesson(gate * x, NO_VOICE) for x in (tone, augment.noise(samples, rng))]
+    return lessons
+
+
+def shared_lessons(*, jobs: int | None = None) -> list[list[Lesson]]:
+    """The pools that hold no UltraStar singer: karaoke, instrumental music, and plain sounds."""
+    return [_karaoke_lessons(jobs), _music_lessons(jobs), _plain_lessons()]
 
 
 def _batch(pools: Sequence[Sequence[Lesson]], rng: np.random.Generator) -> Lesson:
@@ -98,13 +130,13 @@ def _batch(pools: Sequence[Sequence[Lesson]], rng: np.random.Generator) -> Lesso
         crops.append((seen[steps], sung[steps]))
     seen, sung = map(np.stack, zip(*crops, strict=True))
     ripples = np.cos(np.outer(np.arange(5), np.linspace(0, np.pi, BANDS)))
-    colour = rng.normal(0, 0.12, (BATCH, 1, 5)) + rng.normal(0, 0.06, (BATCH, 2, 5))
+    colour = rng.normal(0, 0.12, (BATCH, 1, 5)) + rng.normal(0, 0.15, (BATCH, 2, 5))
     shift = (colour @ ripples)[:, [0, 1, 0]].reshape(BATCH, 1, -1)
     return Lesson(seen + shift.astype(np.float32), sung)
 
 
 def fit(pools: Sequence[Sequence[Lesson]], *, steps: int = STEPS, seed: int = 0) -> Weights:
-    """Minimise cross-entropy on three pools of lessons, drawn in the proportions `SHARES`."""
+    """Minimise cross-entropy on four pools of lessons, drawn in the proportions `SHARES`."""
     rng = np.random.default_rng(seed)
     layers = initialise(3 * BANDS, 1, width=32, inner=32, blocks=5, rng=rng)
 
@@ -112,7 +144,7 @@ def fit(pools: Sequence[Sequence[Lesson]], *, steps: int = STEPS, seed: int = 0)
         seen, sung = _batch(pools, rng)
         tape = network.Tape()
         odds = network.forward(layers, seen, tape)[..., 0]
-        weight = (2 - sung) / sung.size  # instrumental steps are the rarer, by about one to two
+        weight = (2 - sung) / sung.size  # in songs, instrumental steps are the rarer
         loss = weight * (np.logaddexp(0, odds) - sung * odds)
         slope = weight * (0.5 + 0.5 * np.tanh(odds / 2) - sung)
         return float(loss.sum()), backward(layers, tape, slope[..., None])
@@ -124,4 +156,4 @@ def fit(pools: Sequence[Sequence[Lesson]], *, steps: int = STEPS, seed: int = 0)
 def train(out: Path, *, jobs: int | None = None) -> None:
     """Train the shipped detector on all the singers. Retrain it whenever the separator changes."""
     songs = [one for song in each(song_lessons, ultrastar.songs(), jobs=jobs) for one in song]
-    fit([songs, karaoke_lessons(jobs=jobs), other_lessons()]).save(out)
+    fit([songs, *shared_lessons(jobs=jobs)]).save(out)
