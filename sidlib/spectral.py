@@ -52,9 +52,9 @@ def istft(spectrum: np.ndarray, samples: int, *, hop: int = 256) -> np.ndarray:
     return total.ravel()[kept] / weight.ravel()[kept]
 
 
-def mel_edges(bands: int, *, low: float, high: float) -> np.ndarray:
+def mel_edges(bands: int, *, low: float, high: float, knee: float = 700) -> np.ndarray:
     """The bands + 2 corners, in Hz, of triangles evenly spaced on the (HTK) mel scale."""
-    return np.geomspace(700 + low, 700 + high, bands + 2) - 700
+    return np.geomspace(knee + low, knee + high, bands + 2) - knee
 
 
 def filter_bank(edges: np.ndarray, *, sr: int, n_fft: int) -> np.ndarray:

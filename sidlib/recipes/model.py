@@ -18,8 +18,9 @@ from sidlib.models.calibrator import threshold
 from sidlib.parallel import each
 from sidlib.recipes import make_recipe, modelfile
 from sidlib.recipes.base import Example, Recipe, analyse, features_of
-from sidlib.recipes.best import Voiceprint, judge_for
+from sidlib.recipes.best import judge_for
 from sidlib.recipes.modelfile import Part
+from sidlib.recipes.voiceprint import Voiceprint
 from sidlib.recordings import Recording
 
 Audio = str | os.PathLike[str] | Recording | np.ndarray
@@ -148,11 +149,10 @@ class Model:
         return self.voices.index(name)
 
     def _scores(self, heard: Sequence[Arrays], text: str = "") -> tuple[np.ndarray, np.ndarray]:
-        scores = [
-            part.recipe.score(part.state, features, text)
-            for part, features in zip(self.parts, heard, strict=True)
-        ]
-        return scores[0], scores[-1]
+        main, judge = self.parts[0], self.parts[-1]
+        assert isinstance(judge.recipe, Voiceprint)
+        scores = main.recipe.score(main.state, heard[0], text)
+        return scores, judge.recipe.evidence(judge.state, heard[-1])
 
     def _hear_all(
         self, audio: Sequence[Audio], *, sr: int, jobs: int | None = None

@@ -1,6 +1,7 @@
 """The default separator: a small network that reads a spectrogram and draws the voice's mask."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -40,3 +41,8 @@ def learned_mask(magnitude: np.ndarray, *, weights: Weights | None = None) -> np
     """The voice's share, from 0 to 1, of each cell of a 16 kHz spectrogram, (frames, 513)."""
     layers = network.restore(weights or shipped("separator"))
     return predict(layers, views(magnitude[None]))[0]
+
+
+def mask_of(weights: Weights) -> Callable[[np.ndarray], np.ndarray]:
+    """`learned_mask` with other weights, as a `method` for `separate`."""
+    return partial(learned_mask, weights=weights)

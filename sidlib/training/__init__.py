@@ -8,6 +8,9 @@ from sidlib.weights import SHIPPED
 
 TRAINERS = {  # shipped model: the function of this package that writes it
     "separator": "separator.train",
+    "speaker": "voices.train_speaker",
+    "singer": "voices.train_singer",
+    "packet-background": "packet_background.train",
     "vocal-svm": "vocal_svm.train",
     "vocals": "vocals.train",
 }

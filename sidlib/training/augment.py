@@ -38,3 +38,16 @@ def noise(samples: int, rng: np.random.Generator) -> np.ndarray:
     spectrum *= np.linspace(0.01, 1, len(spectrum), dtype=np.float32) ** -rng.uniform(0, 1)
     audio = fft.irfft(spectrum, samples)
     return audio / rms(audio)
+
+
+def another_sitting(audio: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The same take as if on another day: a little off in pitch, room, microphone and noise."""
+    audio = soxr.resample(audio, rng.uniform(0.975, 1.025), 1, quality="MQ")
+    if rng.random() < 0.5:
+        audio = audio + reverberate(audio, rng, longest=0.4)
+    size = fft.next_fast_len(len(audio), real=True)
+    spectrum = fft.rfft(audio, size) * equaliser(size // 2 + 1, rng, decibels=3.5)
+    if rng.random() < 0.15:
+        spectrum[int(len(spectrum) * rng.uniform(0.85, 1)) :] = 0
+    audio = fft.irfft(spectrum, size)[: len(audio)]
+    return audio + noise(len(audio), rng) * (rms(audio) * 10 ** (-rng.uniform(20, 50) / 20))

@@ -1,23 +1,96 @@
-"""The speech that joins the background of the packet recipes when few voices are enrolled."""
+"""Training what `singer` and `speaker` know beforehand about voices in general."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
-from sidlib.corpora import librispeech
+from sidlib import network
+from sidlib.audio import rms
+from sidlib.cache import Arrays
+from sidlib.models import supervector
+from sidlib.models.calibrator import fit_calibrator
+from sidlib.models.gmm import fit_mixture
 from sidlib.parallel import each
-from sidlib.recipes.tadj import Mfdwc
-from sidlib.spectral import FLOOR
-from sidlib.weights import Weights
+from sidlib.recipes.base import LEVEL, join
+from sidlib.recipes.voiceprint import Voiceprint
+from sidlib.weights import Weights, nest
 
-SECONDS = 8  # of each reader
+Takes = Sequence[Sequence[Arrays]]  # the features of each voice's songs or sittings
 
 
-def train(out: Path, *, jobs: int | None = None) -> None:
-    """Store the leaf energies, in whole dB, of the background readers of `librispeech-29`."""
-    recipe = Mfdwc()
-    read = partial(librispeech.opening, seconds=SECONDS, sr=recipe.sr)
-    speech = each(read, librispeech.librispeech_29().background, jobs=jobs)
-    leaves = np.concatenate([recipe.extract(audio)["leaves"] for audio in speech])
-    Weights({"decibels": np.round(10 * np.log10(leaves + FLOOR)).astype(np.int8)}).save(out)
+def _windows(recipe: Voiceprint, audio: np.ndarray) -> tuple[dict[str, list[np.ndarray]], Arrays]:
+    return recipe.windows(audio * np.float32(LEVEL / rms(audio)))
+
+
+def fit_background(
+    recipe: Voiceprint,
+    clips: Sequence[tuple[str, np.ndarray]],
+    *,
+    nuisance: int,
+    jobs: int | None = None,
+) -> Voiceprint:
+    """Give `recipe` mixtures, centres, `nuisance` directions and a cohort from (voice, audio)."""
+    heard = list(each(partial(_windows, recipe), [audio for _, audio in clips], jobs=jobs))
+    arrays: Arrays = {}
+    for name, view in recipe.views.items():
+        frames = np.concatenate([window for windows, _ in heard for window in windows[name]])
+        sample = frames[:: max(1, len(frames) // 150_000)]
+        mixture = fit_mixture(sample, view.components, iterations=15)
+        arrays |= nest(
+            name, {key: part.astype(np.float32) for key, part in mixture._asdict().items()}
+        )
+    recipe = replace(recipe, background=Weights(arrays))
+    voiced = [i for i, (_, seconds) in enumerate(heard) if seconds["voiced"].sum() > 0.5]
+    features = [recipe.summarise(heard[i][0]) for i in voiced]
+    voices = np.unique([clips[i][0] for i in voiced], return_inverse=True)[1]
+    for band in recipe.bands:
+        vectors = np.vstack([recipe.stack(one, band) for one in features])
+        centre = supervector.class_means(vectors, voices).mean(axis=0)
+        directions = supervector.nuisance_directions(vectors, voices, nuisance)
+        vectors -= centre
+        cohort = supervector.class_means(vectors - vectors @ directions.T @ directions, voices)
+        matrices = {"nuisance": directions.T, "cohort": supervector.unit(cohort).T}
+        if band == "music":  # it never names anybody, so it needs neither
+            matrices = {name: matrix[:, :0] for name, matrix in matrices.items()}
+        arrays |= nest(band, network.quantise(matrices) | {"centre": centre})
+    return replace(recipe, background=Weights(arrays))
+
+
+def _stretch(features: Arrays, windows: int, rng: np.random.Generator) -> Arrays:
+    start = rng.integers(max(1, len(features["total"]) - windows + 1))
+    return {name: array[start : start + windows] for name, array in features.items()}
+
+
+def stranger_trials(
+    recipe: Voiceprint, takes: Takes, band: str, *, rounds: int, seed: int = 0
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Enrol a few voices at random and try the others: raw scores, circumstances and weights.
+
+    The number of voices, the audio per voice and the length of the tests all vary.
+    """
+    rng = np.random.default_rng(seed)
+    trials = []
+    for _ in range(rounds):
+        count = min(rng.choice([1, 1, 2, 2, 3, 5, 9, 15]), len(takes) - 2)
+        order, windows = rng.permutation(len(takes)), rng.choice([3, 8, 20, 99])
+        enrolled = [_stretch(join(takes[voice]), windows, rng) for voice in order[:count]]
+        state = nest(band, recipe.fit_band(enrolled, band))
+        for voice in rng.choice(order[count:], 24):
+            take = takes[voice][rng.integers(len(takes[voice]))]
+            test = _stretch(take, rng.choice([1, 1, 2, 4, 15]), rng)
+            if recipe.voiced_seconds(test):
+                trials.append((*recipe.trials(state, test, band), np.full(count, 1 / count)))
+    raw, known, weights = map(np.concatenate, zip(*trials, strict=True))
+    return raw, known, weights
+
+
+def calibrate(recipe: Voiceprint, corpora: Sequence[Takes], *, rounds: int = 200) -> Voiceprint:
+    """Give `recipe` its calibrators, from voices that are not in its cohort."""
+    arrays = dict(recipe.background)
+    for band in ("wide", "phone"):
+        trials = [stranger_trials(recipe, takes, band, rounds=rounds) for takes in corpora]
+        calibrator = fit_calibrator(*map(np.concatenate, zip(*trials, strict=True)))
+        arrays |= nest(f"{band}/calibrator", calibrator._asdict())
+    return replace(recipe, background=Weights(arrays))

@@ -1,0 +1,161 @@
+"""What `singer` and `speaker` share: supervectors, ridge models and calibrated scores."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from sidlib import network
+from sidlib.cache import Arrays
+from sidlib.features import envelope
+from sidlib.features.envelope import View
+from sidlib.models import supervector
+from sidlib.models.calibrator import Calibrator, circumstances
+from sidlib.models.gmm import Mixture
+from sidlib.recipes.base import Example, Recipe, join
+from sidlib.weights import Weights, nest, unnest
+
+WINDOW_SECONDS = 4  # statistics are kept, and the mean cepstrum taken, over windows this long
+MAX_ROWS = 24  # windows are pooled into at most this many training rows per voice
+MIN_VOICED_SECONDS, MIN_VOICED_SHARE = 0.15, 0.02
+NO_VOICE = -5.0  # the calibrated score of a recording in which no voice is found
+PHONE = View(300, 3400, knee=3000, bands=32, order=20, centring=0.5, components=64)
+
+
+@dataclass(frozen=True)
+class Voiceprint(Recipe):
+    """A recipe whose scores are calibrated, so that it can also judge for the other recipes.
+
+    Every recording is described in two bands, "wide" and "phone". The second is used whenever
+    the recording or an enrolled voice is narrow-band, so that like is compared with like.
+
+    Attributes
+    ----------
+    background
+        Each view's mixture; and each band's centre, nuisance directions, cohort and calibrator.
+    """
+
+    views: ClassVar[dict[str, View]]
+    bands: ClassVar[dict[str, tuple[str, ...]]]
+    frame: ClassVar[int]
+    row_seconds: ClassVar[float]
+    penalty: ClassVar[float]
+
+    background: Weights = Weights({})  # noqa: RUF009
+
+    @abstractmethod
+    def listen(self, audio: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
+        """Each view's band energies, the voice's signal, and the frames in which it sounds."""
+
+    @cached_property
+    def arrays(self) -> Arrays:
+        """The background, as floating-point arrays."""
+        return network.restore(self.background)
+
+    def windows(self, audio: np.ndarray) -> tuple[dict[str, list[np.ndarray]], Arrays]:
+        """Each view's feature frames, window by window; and each window's seconds of each kind."""
+        energies, voice, sounding = self.listen(audio)
+        count = max(1, round(len(audio) / self.sr / WINDOW_SECONDS))
+        keep = np.array_split(sounding, count)
+        frames = {
+            name: [
+                envelope.envelopes(bands, self.views[name], kept | (name == "accompaniment"))
+                for bands, kept in zip(np.array_split(energies[name], count), keep, strict=True)
+            ]
+            for name in self.views
+        }
+        total = np.full(count, len(audio) / self.sr / count, np.float32)
+        voiced = list(map(envelope.voiced_seconds, np.array_split(voice, count), keep))
+        return frames, {
+            "total": total,
+            "sounding": total * np.array([kept.mean() for kept in keep], np.float32),
+            "voiced": np.array(voiced, np.float32),
+            "narrow": total * envelope.is_narrow(audio),
+        }
+
+    def summarise(self, frames: dict[str, list[np.ndarray]]) -> Arrays:
+        """Each view's `offsets`, (windows, M, 1 + D)."""
+        summary = {}
+        for name, windows in frames.items():
+            mixture = Mixture(*(self.background[f"{name}/{part}"] for part in Mixture._fields))
+            summary[name] = np.array([supervector.offsets(mixture, w) for w in windows], np.float16)
+        return summary
+
+    def extract(self, audio: np.ndarray) -> Arrays:
+        frames, seconds = self.windows(audio)
+        return self.summarise(frames) | seconds
+
+    def stack(self, features: Arrays, band: str, starts: Sequence[int] = (0,)) -> np.ndarray:
+        """Join the band's views into one supervector per run of windows beginning at `starts`."""
+        totals = [np.add.reduceat(features[v].astype(np.float32), starts) for v in self.bands[band]]
+        return supervector.unit(np.hstack([supervector.supervectors(total) for total in totals]))
+
+    def embed(self, features: Arrays, band: str, starts: Sequence[int] = (0,)) -> np.ndarray:
+        """`stack`, less the background's centre and nuisance directions, at unit length."""
+        vectors = self.stack(features, band, starts) - self.arrays[f"{band}/centre"]
+        nuisance = self.arrays[f"{band}/nuisance"]
+        return supervector.unit(vectors - vectors @ nuisance @ nuisance.T)
+
+    def rows(self, seconds: np.ndarray) -> list[int]:
+        """Where to cut a voice's windows into rows that hold about equal `seconds`."""
+        count = int(np.clip(seconds.sum() / self.row_seconds, 2, MAX_ROWS))
+        middles = (seconds.cumsum() - seconds / 2) / (seconds.sum() * (1 + 1e-6) + 1e-9)
+        return np.unique((middles * count).astype(int), return_index=True)[1].tolist()
+
+    def fit_band(self, voices: Sequence[Arrays], band: str, by: str = "sounding") -> Arrays:
+        """Ridge models of each voice's joined features against the others and the cohort."""
+        rows = [self.embed(own, band, self.rows(own[by])) for own in voices]
+        cohort = self.arrays[f"{band}/cohort"].T
+        classes = np.repeat(np.arange(-1, len(rows)), [len(cohort), *map(len, rows)])
+        directions, own = supervector.ridge(
+            np.vstack([cohort, *rows]), classes, penalty=self.penalty
+        )
+        seconds = np.array([own[by].sum() for own in voices])
+        return {"directions": directions, "own": own, "seconds": seconds}
+
+    def fit(self, examples: Sequence[Example]) -> Arrays:
+        voices = by_voice(examples)
+        state = nest("phone", self.fit_band(voices, "phone"))
+        if not any(map(is_narrow, voices)):
+            state |= nest("wide", self.fit_band(voices, "wide"))
+        return state
+
+    def trials(self, state: Arrays, features: Arrays, band: str) -> tuple[np.ndarray, np.ndarray]:
+        """A recording's raw score for each voice, and the calibrator's `circumstances`."""
+        vector, model = self.embed(features, band)[0], unnest(band, state)
+        raw, cohort = model["directions"] @ vector, vector @ self.arrays[f"{band}/cohort"]
+        seconds = float(features["sounding"].sum())
+        return raw, circumstances(raw, cohort, model["own"], model["seconds"], seconds)
+
+    def evidence(self, state: Arrays, features: Arrays) -> np.ndarray:
+        """Each voice's calibrated score: standard normal if the recording is of a stranger."""
+        band = "phone" if is_narrow(features) or "wide/own" not in state else "wide"
+        calibrate = Calibrator(**unnest(f"{band}/calibrator", self.background))
+        scores = calibrate(*self.trials(state, features, band))
+        return scores if self.voiced_seconds(features) else scores - scores.max() + NO_VOICE
+
+    def score(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:
+        return self.evidence(state, features)
+
+    @staticmethod
+    def voiced_seconds(features: Arrays) -> float:
+        """How long a voice is heard; zero if that is too little to tell from chance."""
+        voiced = float(features["voiced"].sum())
+        enough = max(MIN_VOICED_SECONDS, MIN_VOICED_SHARE * features["sounding"].sum())
+        return voiced if voiced >= enough else 0.0
+
+
+def is_narrow(features: Arrays) -> bool:
+    """Whether most of the audio is narrow-band."""
+    return bool(features["narrow"].sum() > features["total"].sum() / 2)
+
+
+def by_voice(examples: Sequence[Example]) -> list[Arrays]:
+    """Each voice's features, joined."""
+    own: dict[int, list[Arrays]] = {}
+    for example in examples:
+        own.setdefault(example.voice, []).append(example.features)
+    return [join(own[voice]) for voice in sorted(own)]

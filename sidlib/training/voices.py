@@ -1,0 +1,93 @@
+"""The audio that the backgrounds and calibrators of `speaker` and `singer` are trained on."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from sidlib.audio import load_audio, resample
+from sidlib.cache import Arrays
+from sidlib.corpora import emotify, librispeech, mir1k
+from sidlib.corpora.catalogue import audio_files
+from sidlib.parallel import each
+from sidlib.recipes.base import analyse, features_of_all, join
+from sidlib.recipes.best import Singer, Speaker
+from sidlib.recipes.voiceprint import Voiceprint
+from sidlib.recordings import Recording
+from sidlib.spectral import frames
+from sidlib.training.augment import another_sitting
+from sidlib.training.background import Takes, calibrate, fit_background
+from sidlib.weights import Weights
+
+RATE = 16000
+COHORT_SPEAKERS = 15  # of Arabic Speech Commands; the other 15 calibrate
+
+
+def _arabic_speakers() -> list[np.ndarray]:
+    """Two rounds of each speaker's forty words, shuffled."""
+    paths = audio_files("arabic-digits", "dataset/*/*_0[12]")
+    speakers: dict[str, list[np.ndarray]] = {}
+    for index in np.random.default_rng(0).permutation(len(paths)):
+        speakers.setdefault(paths[index].stem[:8], []).append(load_audio(paths[index]))
+    return [np.concatenate(speakers[name]) for name in sorted(speakers)]
+
+
+def speaker_clips(arabic: Sequence[np.ndarray]) -> list[tuple[str, np.ndarray]]:
+    """Four-second clips, as they are and in another sitting. Readers count at three speeds."""
+    readers = [librispeech.opening(one, 240) for one in librispeech.librispeech_29().background]
+    voices = [audio[: 40 * RATE] for audio in arabic]
+    for audio in readers:
+        thirds = zip(np.array_split(audio, 3), (0.92, 1.0, 1.09), strict=True)
+        voices += [resample(third, sr=speed, to=1) for third, speed in thirds]
+    rng = np.random.default_rng(0)
+    return [
+        (str(voice), version)
+        for voice, audio in enumerate(voices)
+        for clip in frames(audio, 4 * RATE, 4 * RATE)
+        for version in (clip, another_sitting(clip, rng))
+    ]
+
+
+def train_speaker(out: Path, *, jobs: int | None = None) -> None:
+    """Train on LibriSpeech's 11 background readers; calibrate on the 29's enrolment audio."""
+    arabic = _arabic_speakers()
+    clips = speaker_clips(arabic[:COHORT_SPEAKERS])
+    recipe = fit_background(Speaker(background=Weights({})), clips, nuisance=24, jobs=jobs)
+    enrol = librispeech.librispeech_29().enrol
+    readers = [librispeech.opening(chapter, librispeech.ENROL_SECONDS) for chapter in enrol]
+    corpora = [
+        [[analyse(recipe, [audio])] for audio in voices]
+        for voices in (readers, arabic[COHORT_SPEAKERS:])
+    ]
+    calibrate(recipe, corpora).background.save(out)
+
+
+def takes_of(recipe: Voiceprint, recordings: Sequence[Recording], *, jobs: int | None) -> Takes:
+    """The features of each voice's groups."""
+    voices: dict[str, dict[str, list[Arrays]]] = {}
+    for one, features in zip(
+        recordings, features_of_all(recipe, recordings, jobs=jobs), strict=True
+    ):
+        voices.setdefault(one.label, {}).setdefault(one.group, []).append(features)
+    return [[join(parts) for parts in groups.values()] for groups in voices.values()]
+
+
+def singer_clips(*, jobs: int | None) -> list[tuple[str, np.ndarray]]:
+    """Ten-second clips of the Emotify pop and rock artists who are in no protocol."""
+    songs = emotify.others("pop", "rock")
+    return [
+        (song.label, clip)
+        for song, audio in zip(songs, each(Recording.load, songs, jobs=jobs), strict=True)
+        for clip in frames(audio, 10 * RATE, 10 * RATE)
+    ]
+
+
+def train_singer(out: Path, *, jobs: int | None = None) -> None:
+    """Train on other Emotify artists; calibrate on the two singer protocols' training songs."""
+    clips = singer_clips(jobs=jobs)
+    recipe = fit_background(Singer(background=Weights({})), clips, nuisance=8, jobs=jobs)
+    corpora = [
+        takes_of(recipe, [one for one in songs if one.split == "train"], jobs=jobs)
+        for songs in (mir1k.mir1k_18(), emotify.songs())
+    ]
+    calibrate(recipe, corpora).background.save(out)
