@@ -134,9 +134,14 @@ def _compare(
     *,
     raw_seconds: int,
     leak_folds: tuple[int, int],
+    stored_rows: tuple[str, ...],
     jobs: int | None,
 ) -> Arrays:
-    """Every system on `splits`; then the linear SVMs with songs kept whole, and shuffled."""
+    """Every system on `splits`; then the linear SVMs with songs kept whole, and shuffled.
+
+    `leak_folds` gives the folds and repeats of those last two. The features of the front ends in
+    `stored_rows` are returned too, for the chapters to work on.
+    """
     described = list(each(partial(_describe, raw_seconds * 16000), recordings, jobs=jobs))
     rows = {name: np.stack([one.pop(name) for one in described]) for name in (*FRONT_ENDS, "raw")}
     timed = slice(None, None, max(1, len(recordings) // TIMED_EXCERPTS))
@@ -146,8 +151,7 @@ def _compare(
         "truth": truth,
         "group": np.array([recording.group for recording in recordings]),
         "seconds": _training_seconds(recordings[timed], rows["raw"][timed]),
-        "rows/dwt": rows["dwt"].astype(np.float32),
-        "rows/mfcc": rows["mfcc"].astype(np.float32),
+        **{f"rows/{name}": rows[name].astype(np.float32) for name in stored_rows},
     }
     rows["raw"] = _coordinates(rows["raw"])
 
@@ -198,12 +202,21 @@ def _canary() -> Arrays:
 def _run_emotify(jobs: int | None) -> Arrays:
     excerpts = emotify.emotify_4()
     splits = _folds(excerpts, 10, 15)
-    return _compare(excerpts, splits, raw_seconds=12, leak_folds=(10, 3), jobs=jobs)
+    return _compare(
+        excerpts, splits, raw_seconds=12, leak_folds=(10, 3), stored_rows=("dwt", "mfcc"), jobs=jobs
+    )
 
 
 def _run_mir1k(jobs: int | None) -> Arrays:
     clips = mir1k.mir1k_18()
-    return _compare(clips, fixed_split(clips), raw_seconds=4, leak_folds=(5, 1), jobs=jobs)
+    return _compare(
+        clips,
+        fixed_split(clips),
+        raw_seconds=4,
+        leak_folds=(5, 1),
+        stored_rows=("signed",),
+        jobs=jobs,
+    )
 
 
 EMOTIFY, MIR1K = (

@@ -125,7 +125,7 @@ def subband_statistics(
         As in `denoise`; k = 0 turns denoising off.
     signed
         Take the mean and median of the coefficients, as printed, and not of their magnitudes.
-        They are then close to zero for any sound, and change sign with its polarity.
+        They then measure the recorder's DC offset, and change sign with the polarity.
 
     Returns
     -------

@@ -1,0 +1,314 @@
+# %% [markdown]
+# (leakage)=
+# # How evaluation leaks
+#
+# A test is meant to predict how a system will do on recordings that it has never met. It *leaks*
+# when something that would not be available then helps the system now. Nothing crashes, and the
+# result simply looks better, so a leak is seldom looked for.
+#
+# Here are the linear SVMs of the [last chapter](#noyum), cross-validated in two ways. The features,
+# the classifier and the amount of training data are the same. Only the dealing of excerpts into
+# folds differs.
+
+# %% tags=["parameters"]
+draws = 4000  # of the bootstrap and the last exercise; use a few thousand or more
+
+# %% tags=["hide-input"]
+import matplotlib.pyplot as plt
+import numpy as np
+
+from sidlib import plots
+from sidlib.book.display import figure, glue, setup, table
+from sidlib.evaluation.intervals import mean_interval
+from sidlib.evaluation.splits import group_folds
+from sidlib.experiments import noyum, store
+from sidlib.experiments.noyum_identification import accuracy, hits
+from sidlib.models.projection import fit_projection
+from sidlib.models.search import nested_search
+from sidlib.models.svm import SvmSetting, fit_svms, svm_grid
+
+setup()
+rng = np.random.default_rng(0)
+stored = {protocol: store.load(name) for protocol, name in noyum.PROTOCOLS.items()}
+emotify, mir1k = stored.values()
+cases = {
+    f"{p}, {f.upper()}": (r, f"{f} linear") for p, r in stored.items() for f in ("dwt", "mfcc")
+}
+fig, ax = plt.subplots(figsize=(7.5, 2.7))
+for split, label, offset, marker in (
+    ("grouped", "Songs kept whole", -0.15, "o"),
+    ("shuffled", "Excerpts shuffled", 0.15, "s"),
+):
+    found = {name: accuracy(r, f"{system} {split}") for name, (r, system) in cases.items()}
+    plots.intervals(
+        ax, found, xlabel="Accuracy per excerpt (%)", offset=offset, label=label, marker=marker
+    )
+fig.legend(loc="outside upper center", ncols=2)
+figure(
+    "leakage-splits",
+    fig,
+    caption="Stored results of cross-validation on all the excerpts of each corpus, with ten folds for `emotify-4` and five for `mir1k-18`. The bars are 95% intervals.",
+    alt="For both corpora and both front ends, accuracy is higher when excerpts are shuffled than when songs are kept whole.",
+)
+lifts = [accuracy(r, f"{s} shuffled", against=f"{s} grouped") for r, s in cases.values()]
+assert all(lift.low > 0 for lift in lifts)
+glue("leakage-least", min(lifts).value, ".0f")
+glue("leakage-most", max(lifts).value, ".0f")
+
+# %% [markdown]
+# Shuffling adds between {glue:text}`leakage-least` and {glue:text}`leakage-most` points. This
+# chapter finds out why, and then meets two quieter leaks. From here on, everything is computed in
+# this build, from stored features and scores of real songs or from random numbers.
+#
+# ## The same song on both sides
+#
+# Suppose that each song gives $G$ excerpts, and that we deal them at random into $F$ folds. A test
+# excerpt has $G - 1$ siblings, and each falls into the same fold with a probability of about $1/F$.
+# So the chance that at least one sibling is among the training examples is about
+#
+# $$1 - F^{-(G-1)}.$$ (leakage-sibling)
+#
+# With five excerpts and ten folds, that is 99.99%. Siblings share their instruments, key, room and
+# mix, so they lie close together in feature space, and they carry the same label. The classifier
+# need only recognise the song.
+
+# %%
+dealt = rng.integers(3, size=(100_000, 4))  # G = 4 excerpts into F = 3 folds
+assert np.isclose(np.mean((dealt[:, 1:] != dealt[:, :1]).any(axis=1)), 1 - 3**-3, atol=0.003)
+
+rows, singers, songs = emotify["rows/mfcc"], emotify["truth"], emotify["group"]
+z = fit_projection(rows)(rows)
+distance = np.linalg.norm(z[:, None] - z, axis=2) + np.diag(np.full(len(z), np.inf))
+sibling = np.mean(songs[distance.argmin(axis=1)] == songs)
+assert sibling > 10 * 4 / 199
+glue("leakage-nearest", sibling, ".0%")
+
+# %% [markdown]
+# In `emotify-4`, an excerpt's nearest neighbour is one of its four siblings
+# {glue:text}`leakage-nearest` of the time, though they are only 4 of the 199 candidates.
+#
+# The cure is to deal out songs, not excerpts. Shuffle the songs, sort them by singer so that every
+# fold gets some of each, and deal them round like cards.
+
+# %%
+names, first = np.unique(songs, return_index=True)
+order = np.random.default_rng(0).permutation(len(names))
+order = order[np.argsort(singers[first][order], kind="stable")]
+plain = [np.flatnonzero(np.isin(songs, names[order[fold::10]])) for fold in range(10)]
+
+for mine, (train, test) in zip(plain, group_folds(singers, songs, folds=10), strict=True):
+    assert np.array_equal(mine, test) and not set(songs[train]) & set(songs[test])
+
+# %% [markdown]
+# ### A test for the leak
+#
+# Invent four singers, and give each *song* to one of them at random. There is now nothing to learn
+# about singers, and an honest evaluation must give chance, 25%.
+
+
+# %%
+def cross_validate(rows, labels, groups, kernel="linear"):
+    right = np.zeros(len(labels), bool)
+    for train, test in group_folds(labels, groups, folds=5):
+        z = fit_projection(rows[train])(rows)
+        (svm,) = fit_svms(z[train], labels[train], [SvmSetting(kernel)])
+        right[test] = svm.scores(z[test]).argmax(axis=1) == labels[test]
+    return right.mean()
+
+
+invented = [rng.permutation(singers[first])[np.searchsorted(names, songs)] for _ in range(6)]
+splits = {"Songs kept whole": songs, "Excerpts shuffled": np.arange(len(songs))}
+found = {
+    name: [
+        np.mean([cross_validate(rows, y, groups, k) for y in invented]) for k in ("linear", "rbf")
+    ]
+    for name, groups in splits.items()
+}
+table(
+    ["Invented singers", "Linear SVM", "RBF SVM"],
+    [[n, *(f"{a:.0%}" for a in f)] for n, f in found.items()],
+)
+assert np.allclose(found["Songs kept whole"], 0.25, atol=0.06)
+assert 0.35 < found["Excerpts shuffled"][0] < found["Excerpts shuffled"][1]
+
+# %% [markdown]
+# The shuffled test "identifies" singers who do not exist. It also favours the more flexible kernel,
+# which is better at memorising songs, so a leak can change which system wins.
+#
+# (leakage-offset)=
+# ## The same equipment on both sides
+#
+# Keeping songs whole does not help if all of a singer's songs share something other than the voice.
+# We met such a case in the last chapter: on `mir1k-18`, wavelet statistics did far better with
+# *signed* means and medians. Yet sound is a swing of pressure about zero, and its mean says nothing
+# about it. Here is the mean of the lowest band:
+
+# %% tags=["hide-input"]
+signed, truth = mir1k["rows/signed"], mir1k["truth"]
+by_singer = [signed[truth == v, 0] for v in range(len(mir1k["voices"]))]
+fig, ax = plt.subplots(figsize=(7.5, 2.9))
+ax.axhline(0, color="C7", linewidth=0.5)
+ax.boxplot(by_singer, showfliers=False, medianprops={"color": "C0"})
+ax.set_xticks(range(1, 19), mir1k["voices"], rotation=45, ha="right")
+ax.set(xlabel="Singer", ylabel="Mean of $a_4$ / RMS of voice")
+figure(
+    "leakage-means",
+    fig,
+    caption="A feature that should be zero, over each MIR-1K singer's clips.",
+    alt="Box plots for 18 singers. Most sit at zero, but a few lie clearly above or below it.",
+)
+assert sum(np.prod(np.percentile(means, [25, 75])) > 1e-4 for means in by_singer) >= 3
+
+# %% [markdown]
+# Several singers' recordings carry a constant offset, a *DC offset*, which a sound card adds and
+# nobody can hear. The signed median, for its part, can show which way up a lopsided waveform was
+# recorded. Both would change with the equipment. Take away just those two features of the lowest
+# band:
+
+# %%
+test = mir1k["signed linear/index"]
+train = np.setdiff1d(np.arange(len(truth)), test)
+columns = {"All 25": slice(None), "Without the two": slice(2, None), "The two alone": slice(2)}
+right = {}
+for name, kept in columns.items():
+    known = signed[train, kept], truth[train], mir1k["group"][train]
+    choice = nested_search(*known, fit=fit_svms, settings=svm_grid("linear"))
+    scores = choice.classifier.scores(choice.projection(signed[test, kept]))
+    right[name] = 1.0 * (scores.argmax(axis=1) == truth[test])
+
+held_out = mir1k["group"][test]
+table(
+    ["Signed features", "Accuracy"],
+    [[n, f"{mean_interval(r, held_out):.0%}"] for n, r in right.items()],
+)
+assert mean_interval(right["All 25"] - right["Without the two"], held_out).low > 0
+assert abs(100 * right["Without the two"].mean() - accuracy(mir1k, "mfcc linear").value) < 5
+assert right["The two alone"].mean() > 2 / 18
+
+# %% [markdown]
+# The lead over MFCCs goes with them, and alone they name singers at more than twice the rate of
+# chance. That is why `sidlib`'s wavelet recipes use magnitudes. No split of this corpus could have
+# revealed the leak; only looking at the features did. Commercial music has its own version, the
+# sound of an album, which [a later chapter](#maddage) measures.
+#
+# ## Choosing with the test data
+#
+# Any step that looks at labels is training, even if it is called preparation
+# {cite:p}`ambroise2002,cawley2010`. Take 2,000 features of pure noise, and keep the 20 that differ
+# most between two made-up classes.
+
+# %%
+noise, labels = rng.normal(size=(60, 2000)), np.arange(60) % 2
+
+
+def most_telling(among):
+    x, y = noise[among], labels[among]
+    return np.argsort(-np.abs(x[y == 0].mean(axis=0) - x[y == 1].mean(axis=0)))[:20]
+
+
+outcomes = {"All the data": [], "The training fold": []}
+for train, test in group_folds(labels, np.arange(60), folds=10):
+    for outcome, among in zip(outcomes.values(), (slice(None), train), strict=True):
+        x = noise[:, most_telling(among)]
+        (svm,) = fit_svms(x[train], labels[train], [SvmSetting()])
+        outcome += list(svm.scores(x[test]).argmax(axis=1) == labels[test])
+table(
+    ["Features chosen on", "Accuracy"],
+    [[name, f"{np.mean(o):.0%}"] for name, o in outcomes.items()],
+)
+assert np.mean(outcomes["All the data"]) > 0.8 and np.mean(outcomes["The training fold"]) < 0.7
+
+# %% [markdown]
+# The same happens, more gently, when we try many settings and report the best. Hence the
+# [nested search](#svm).
+#
+# ## Counting the evidence
+#
+# Siblings also make a result look more certain than it is. Let each of $I$ test excerpts be right or
+# wrong with variance $\sigma^2$, and let two excerpts of one song have correlation $\rho$. The
+# variance of a sum is the sum of all the covariances. Each excerpt contributes $\sigma^2$ for itself
+# and $\rho\sigma^2$ for each of its $G - 1$ siblings, so the accuracy has variance
+#
+# $$\frac{\sigma^2}{I}\,\bigl[1 + (G-1)\rho\bigr].$$ (leakage-variance)
+#
+# Treating excerpts as independent leaves out the bracket. The *bootstrap* in this book gets it
+# right without knowing $\rho$: it draws whole songs with replacement, recomputes the accuracy, and
+# keeps the middle 95% of the results.
+
+# %%
+right = hits(emotify, "mfcc linear")[0].mean(axis=0)
+by_song = np.array([right[songs == name] for name in names])  # 40 songs by 5 excerpts
+resampled = by_song[rng.integers(40, size=(draws, 40))].mean(axis=(1, 2))
+proper, naive = mean_interval(right, songs), mean_interval(right, np.arange(200))
+assert np.allclose(np.percentile(resampled, [2.5, 97.5]), proper[1:], atol=0.01)
+
+centred = by_song - right.mean()
+rho = (centred.T @ centred / 40)[~np.eye(5, dtype=bool)].mean() / right.var()
+assert np.isclose(resampled.var(), right.var() / 200 * (1 + 4 * rho), rtol=0.1)
+glue("leakage-rho", rho, ".2f")
+glue("leakage-worth", 200 / (1 + 4 * rho), ".0f")
+table(
+    ["Resampling", "Accuracy of MFCCs on emotify-4"],
+    [["Excerpts", f"{naive:.0%}"], ["Songs", f"{proper:.0%}"]],
+)
+
+# %% [markdown]
+# Here $\rho$ is {glue:text}`leakage-rho`, so our 200 excerpts are worth about
+# {glue:text}`leakage-worth` independent ones. Repeating the cross-validation adds no songs, and
+# cannot narrow this.
+#
+# ## What the paper left open
+#
+# {cite:t}`noyum2021` shuffle, but they take one excerpt from each song, so their folds split no
+# song. The first leak is a hazard of *our* stand-in data, and no fault of theirs. They do not say
+# whether songs share albums, nor on what data they chose their settings. In `sidlib`, every split
+# keeps groups whole, and a file is its own group unless you say otherwise.
+#
+# ## Exercises
+#
+# ```{exercise}
+# :label: leakage-pca
+# Scaling and PCA do not look at the labels. How much does it flatter the result to fit them on all
+# the data?
+# ```
+#
+# ```{solution-start} leakage-pca
+# :class: dropdown
+# ```
+
+# %%
+everything, leaky = fit_projection(rows)(rows), np.zeros(len(rows), bool)
+for train, test in group_folds(singers, songs, folds=5):
+    (svm,) = fit_svms(everything[train], singers[train], [SvmSetting()])
+    leaky[test] = svm.scores(everything[test]).argmax(axis=1) == singers[test]
+honest = cross_validate(rows, singers, songs)
+print(f"fitted on everything: {leaky.mean():.1%}; inside each fold: {honest:.1%}")
+assert abs(leaky.mean() - honest) < 0.03
+
+# %% [markdown]
+# Hardly at all, here. Leaks differ enormously in size, but this one costs nothing to avoid.
+#
+# ```{solution-end}
+# ```
+#
+# ```{exercise}
+# :label: leakage-best
+# Twenty equally good systems, each right 55% of the time, make independent errors on 80 independent
+# tests. What accuracy do you expect of the one that comes top?
+# ```
+#
+# ```{solution-start} leakage-best
+# :class: dropdown
+# ```
+
+# %%
+top = rng.binomial(80, 0.55, size=(draws, 20)).max(axis=1).mean() / 80
+print(f"{top:.0%}")
+assert 0.64 < top < 0.66
+
+# %% [markdown]
+# About ten points more than it deserves. Real systems share many of their errors, which makes the
+# effect smaller, but the top row of a table is still an overestimate.
+#
+# ```{solution-end}
+# ```

@@ -1,0 +1,391 @@
+# %% [markdown]
+# (svm)=
+# # Support vector machines
+#
+# Each excerpt is now a point $\mathbf{o}_i$ in a space of features, labelled with its singer. We
+# want a boundary between the singers that will still be right for new songs. With a few dozen
+# examples, many boundaries fit. Which should we trust?
+#
+# A *support vector machine* (SVM) picks the one that stays furthest from the examples
+# {cite:p}`boser1992,cortes1995`. Every number on this page is computed in this build.
+
+# %% tags=["parameters"]
+degree = 2  # of the polynomial kernel that is drawn
+
+# %% tags=["hide-input"]
+import matplotlib.pyplot as plt
+import numpy as np
+from scipy.optimize import minimize
+
+from sidlib.book.display import figure, glue, setup, table
+from sidlib.evaluation.splits import group_folds
+from sidlib.experiments import store
+from sidlib.models.projection import fit_projection
+from sidlib.models.search import nested_search
+from sidlib.models.svm import KERNELS, SvmSetting, fit_svms, kernel_matrix, svm_grid
+
+setup()
+rng = np.random.default_rng(0)
+labels = np.arange(40) % 2
+y = 2 * labels - 1
+points = 0.6 * rng.normal(size=(40, 2)) + np.outer(y, [1.3, 0.8])
+points /= np.sqrt(points.var(axis=0).sum())  # unit total variance, so that sidlib's gamma is 1
+
+
+def fit(points, labels, **setting):
+    return next(fit_svms(points, labels, [SvmSetting(**setting)]))
+
+
+def draw(ax, points, labels, title, **setting):
+    svm, reach = fit(points, labels, **setting), 1.15 * np.abs(points).max()
+    grid = np.stack(np.meshgrid(*[np.linspace(-reach, reach, 90)] * 2), axis=-1)
+    scores = svm.scores(grid.reshape(-1, 2))[:, 1].reshape(90, 90)
+    ax.contour(
+        *grid.transpose(2, 0, 1),
+        scores,
+        [-1, 0, 1],
+        colors="k",
+        linestyles=[":", "-", ":"],
+        linewidths=1,
+    )
+    for own, marker in enumerate("o^"):
+        ax.scatter(*points[labels == own].T, marker=marker, s=16)
+    ax.scatter(*svm.vectors.T, s=70, facecolors="none", edgecolors="0.4", linewidths=0.7)
+    ax.set(title=title, xlabel="Feature 1", ylabel="Feature 2", aspect="equal")
+    ax.label_outer()
+    return svm
+
+
+fig, axes = plt.subplots(1, 3, sharey=True, figsize=(7.5, 3.1))
+machines = [
+    draw(ax, points, labels, f"C = {c:g}", cost=c)
+    for ax, c in zip(axes, (100, 1, 0.1), strict=True)
+]
+assert len(machines[0].vectors) < len(machines[1].vectors) < len(machines[2].vectors)
+figure(
+    "svm-margins",
+    fig,
+    caption="Two classes of made-up points, the boundary (solid) and its margins (dotted). Only the ringed points, the support vectors, decide where it lies. A lower price $C$ for entering the margin makes the margin wider.",
+    alt="Three scatter plots of two clusters with a straight boundary. From left to right the margin widens and more points are ringed.",
+)
+
+# %% [markdown]
+# ## The margin
+#
+# Begin with two singers, labelled $y_i = \pm1$, and a linear score
+# $s(\mathbf{o}) = \mathbf{w}^\top\mathbf{o} + b$ whose sign is the answer. The boundary is the plane
+# $s = 0$. A step of length 1 straight away from it changes $s$ by $\|\mathbf{w}\|$, so a point lies
+# at a distance $|s|/\|\mathbf{w}\|$ from the boundary.
+#
+# Multiplying $\mathbf{w}$ and $b$ by the same number leaves the boundary where it is. Use that
+# freedom to give the nearest examples $|s| = 1$. Then every example has
+# $y_i\,s(\mathbf{o}_i) \ge 1$, and the empty strip between the classes, the *margin*, is
+# $2/\|\mathbf{w}\|$ wide. The widest margin has the smallest $\|\mathbf{w}\|$.
+#
+# Real singers overlap, and no strip is empty. So let each example fall short by a *slack* $\xi_i$,
+# at a price $C$ per unit:
+#
+# $$\min_{\mathbf{w},b,\boldsymbol\xi}\; \tfrac12\|\mathbf{w}\|^2 + C\sum_i \xi_i
+# \quad\text{subject to}\quad y_i\,s(\mathbf{o}_i) \ge 1 - \xi_i,\quad \xi_i \ge 0.$$ (svm-primal)
+#
+# The least slack that will do is $\xi_i = \max(0,\, 1 - y_i\,s(\mathbf{o}_i))$, the *hinge loss*.
+# An example beyond its margin costs nothing, however far beyond it lies.
+#
+# ## The dual problem
+#
+# Give the two kinds of constraint multipliers $\alpha_i \ge 0$ and $\beta_i \ge 0$:
+#
+# $$\mathcal{L} = \tfrac12\|\mathbf{w}\|^2 + C\sum_i\xi_i
+# - \sum_i \alpha_i\left[y_i(\mathbf{w}^\top\mathbf{o}_i + b) - 1 + \xi_i\right] - \sum_i\beta_i\xi_i.$$
+#
+# Where the constraints hold, we have subtracted only non-negative terms. So the minimum of
+# $\mathcal{L}$ is a lower bound on {eq}`svm-primal`, whatever the multipliers. To find that minimum,
+# set the derivatives with respect to $\mathbf{w}$, $b$ and $\xi_i$ to zero:
+#
+# $$\mathbf{w} = \sum_i \alpha_i y_i \mathbf{o}_i, \qquad \sum_i \alpha_i y_i = 0, \qquad \alpha_i + \beta_i = C.$$ (svm-stationary)
+#
+# Put these back. The second removes $b$ and the third removes $\xi_i$. The first turns the two terms
+# in $\mathbf{w}$ into $\tfrac12\|\mathbf{w}\|^2 - \|\mathbf{w}\|^2$. The best lower bound is then
+#
+# $$\max_{\boldsymbol\alpha}\; \sum_i\alpha_i - \tfrac12\sum_{i,j}\alpha_i\alpha_j\,y_i y_j\,\mathbf{o}_i^\top\mathbf{o}_j
+# \quad\text{subject to}\quad 0 \le \alpha_i \le C,\quad \sum_i\alpha_i y_i = 0.$$ (svm-dual)
+#
+# This is the *dual* problem. Because {eq}`svm-primal` is convex with linear constraints, the bound
+# is reached. Then each term that we subtracted must be zero, which sorts the examples into three
+# kinds:
+#
+# | Multiplier | Where the example lies |
+# |:--|:--|
+# | $\alpha_i = 0$ | on or beyond its margin; it plays no part in $\mathbf{w}$ |
+# | $0 < \alpha_i < C$ | exactly on its margin, since $\beta_i > 0$ forces $\xi_i = 0$; this gives us $b$ |
+# | $\alpha_i = C$ | on or inside its margin, perhaps on the wrong side |
+#
+# The last two kinds are the *support vectors*. A general optimiser can solve a small dual, and lets
+# us check all of this.
+
+
+# %%
+def solve_dual(K, y, C):
+    Q = K * np.outer(y, y)
+    alpha = minimize(
+        lambda a: (a @ Q @ a / 2 - a.sum(), Q @ a - 1),
+        np.zeros(len(y)),
+        jac=True,
+        bounds=[(0, C)] * len(y),
+        constraints={"type": "eq", "fun": lambda a: a @ y, "jac": lambda a: y},
+        options={"ftol": 1e-12, "maxiter": 500},
+    ).x
+    on_margin = (alpha > 1e-6) & (alpha < C - 1e-6)
+    return alpha, np.mean((y - K @ (alpha * y))[on_margin])
+
+
+C = 3.0
+alpha, b = solve_dual(points @ points.T, y, C)
+w = (alpha * y) @ points
+s = points @ w + b
+
+primal = w @ w / 2 + C * np.maximum(0, 1 - y * s).sum()
+assert np.isclose(primal, alpha.sum() - w @ w / 2, rtol=1e-4)  # the bound is reached
+assert np.all((y * s)[alpha < 1e-6] > 0.999) and np.all((y * s)[alpha > 1e-6] < 1.001)
+assert np.allclose(s, fit(points, labels, cost=C).scores(points)[:, 1], atol=0.01)
+
+# %% [markdown]
+# `sidlib` hands the same problem to LIBSVM {cite:p}`chang2011`, which improves two multipliers at a
+# time, and keeps only the support vectors, their $\alpha_i y_i$, and $b$.
+#
+# ## Kernels
+#
+# The examples enter {eq}`svm-dual` only through their inner products. By {eq}`svm-stationary`, so
+# does a new point. Suppose that we first map every point to a longer vector
+# $\boldsymbol\phi(\mathbf{o})$, where a flat boundary may fit better. We never need the vectors
+# themselves, only the *kernel*
+# $\kappa(\mathbf{o},\mathbf{o}') = \boldsymbol\phi(\mathbf{o})^\top\boldsymbol\phi(\mathbf{o}')$:
+#
+# $$s(\mathbf{o}) = \sum_i \alpha_i y_i\,\kappa(\mathbf{o}_i, \mathbf{o}) + b.$$ (svm-score)
+#
+# | Kernel | $\kappa(\mathbf{o},\mathbf{o}')$ | What $\boldsymbol\phi$ holds |
+# |:--|:--|:--|
+# | Linear | $\gamma\,\mathbf{o}^\top\mathbf{o}'$ | the features |
+# | Polynomial | $(\gamma\,\mathbf{o}^\top\mathbf{o}' + 1)^d$ | all products of up to $d$ features |
+# | Radial basis function (RBF) | $\exp(-\gamma\lVert\mathbf{o}-\mathbf{o}'\rVert^2)$ | products of every degree |
+#
+# For example, in two dimensions, multiplying out $(\mathbf{o}^\top\mathbf{o}' + 1)^2$ gives
+# $\boldsymbol\phi = (1, \sqrt2 o_1, \sqrt2 o_2, o_1^2, o_2^2, \sqrt2 o_1 o_2)$. Any symmetric
+# function will serve as a kernel if its matrix of values never has a negative eigenvalue (Mercer's
+# condition); that is what keeps the dual a problem with one summit.
+
+# %%
+o1, o2 = points.T
+phi = np.column_stack([o1**0, 2**0.5 * o1, 2**0.5 * o2, o1**2, o2**2, 2**0.5 * o1 * o2])
+assert np.allclose(phi @ phi.T, kernel_matrix(points, points, kernel="poly", gamma=1, degree=2))
+
+K = np.exp(-np.sum((points[:, None] - points) ** 2, axis=2))
+assert np.linalg.eigvalsh(K).min() > -1e-12
+alpha, b = solve_dual(K, y, C)
+fast = fit(points, labels, kernel="rbf", cost=C)
+assert np.allclose(K @ (alpha * y) + b, fast.scores(points)[:, 1], atol=0.01)
+
+# %% tags=["hide-input"]
+sides = np.arange(80) % 2
+rings = rng.normal(size=(80, 2))
+rings *= ((0.6 + sides + 0.2 * rng.normal(size=80)) / np.linalg.norm(rings, axis=1))[:, None]
+shown = {
+    f"Polynomial, d = {degree}": {"kernel": "poly", "degree": degree},
+    "RBF, γ = 1": {"kernel": "rbf"},
+    "RBF, γ = 50": {"kernel": "rbf", "gamma": 50},
+}
+fig, axes = plt.subplots(1, 3, sharey=True, figsize=(7.5, 3.1))
+machines = [
+    draw(ax, rings, sides, name, **shown[name]) for ax, name in zip(axes, shown, strict=True)
+]
+assert len(machines[2].vectors) > 0.8 * len(rings)
+figure(
+    "svm-kernels",
+    fig,
+    caption=r"No line separates two rings, but kernels do. With too large a $\gamma$, nearly every example becomes a support vector on an island of its own.",
+    alt="Two concentric rings of points with a round boundary in the first two panels and a ragged one in the third.",
+)
+
+# %% [markdown]
+# `sidlib` divides $\gamma$ by the total variance of the training features, so that $\gamma = 1$ is
+# a sensible width whatever their number and scale.
+#
+# ## More than two singers
+#
+# For $V$ singers the paper trains $V$ machines, each for one singer against all the rest, and
+# answers with the highest score. This *one-against-all* rule is as accurate as more elaborate ones
+# when each machine is well tuned {cite:p}`rifkin2004`. (scikit-learn's `SVC`, used alone, does
+# something else: it trains a machine for every pair and counts votes.)
+#
+# We turn to real songs: the stored [MFCC](#mfcc) statistics of 200 excerpts by four artists from
+# Emotify {cite:p}`aljanaki2016`, five from each song.
+
+# %%
+stored = store.load("noyum-emotify")
+rows, singers, songs = stored["rows/mfcc"], stored["truth"], stored["group"]
+projected = fit_projection(rows)(rows)
+
+separately = [fit(projected, (singers == v).astype(int)).scores(projected)[:, 1] for v in range(4)]
+assert np.allclose(np.transpose(separately), fit(projected, singers).scores(projected), atol=0.01)
+
+# %% [markdown]
+# ## Scaling and PCA
+#
+# A margin is a distance, so units matter: a feature in the thousands would drown one near 1. We
+# therefore *standardise* each feature, subtracting its mean and dividing by its deviation. The paper
+# then applies [PCA](#rpca) and keeps the axes that hold 99.99% of the variance. That is a rotation,
+# which changes no inner product, followed by the loss of directions in which the examples hardly
+# differ. Both steps learn from data, so both must see the training examples only.
+
+# %%
+standard = (rows - rows.mean(axis=0)) / rows.std(axis=0)
+_, values, axes = np.linalg.svd(standard, full_matrices=False)
+kept = np.argmax(np.cumsum(values**2) >= 0.9999 * np.sum(values**2)) + 1
+assert np.allclose(np.abs(standard @ axes[:kept].T), np.abs(projected), atol=0.01)
+
+# %% [markdown]
+# ## Choosing $C$, and where the SVM breaks
+#
+# Accuracy on the training examples cannot choose $C$, since a higher price only buys a closer fit.
+# Instead we divide the songs into *folds*, and test on each fold after training on the others. This
+# is *cross-validation*.
+
+# %% tags=["hide-input"]
+costs = np.logspace(-1, 3, 5)
+folds = list(group_folds(singers, songs, folds=5))
+fig, panels = plt.subplots(1, 3, sharey=True, figsize=(7.5, 2.7))
+curves = {}
+for ax, kernel in zip(panels, KERNELS, strict=True):
+    right = []
+    for train, test in folds:
+        z = fit_projection(rows[train])(rows)
+        svms = fit_svms(z[train], singers[train], [SvmSetting(kernel, c) for c in costs])
+        hits = [svm.scores(z).argmax(axis=1) == singers for svm in svms]
+        right.append([(hit[train].mean(), hit[test].mean()) for hit in hits])
+    curves[kernel] = 100 * np.mean(right, axis=0)
+    ax.semilogx(costs, curves[kernel][:, 0], "s--", label="Training songs")
+    ax.semilogx(costs, curves[kernel][:, 1], "o-", label="Held-out songs")
+    title = {"linear": "Linear", "poly": "Polynomial, d = 3", "rbf": "RBF"}[kernel]
+    ax.set(title=title, xlabel="Price C", ylim=(25, 102))
+panels[0].set_ylabel("Accuracy (%)")
+panels[0].legend(loc="lower right")
+figure(
+    "svm-cost",
+    fig,
+    caption="Four real singers. The axis starts at chance.",
+    alt="For three kernels, training accuracy rises to or near 100 per cent with C while held-out accuracy stays far below it.",
+)
+assert curves["rbf"][-1, 0] == 100 and max(c[:, 1].max() for c in curves.values()) < 90
+glue("svm-held-out", curves["rbf"][-1, 1], ".0f")
+
+# %% [markdown]
+# The RBF machine can name the singer of every training excerpt, and still gets only
+# {glue:text}`svm-held-out`% of those from new songs. A margin guards against new points that are
+# scattered like the old ones. A new song, with its own instruments and mix, is a new cluster, and
+# no kernel or price repairs that. Nor can an SVM say "none of these": some score is always the
+# highest. [A later chapter](#strangers) deals with that.
+#
+# Reporting the best point of {numref}`svm-cost` would be cheating a little, as the held-out songs
+# would have chosen it. A *nested* search runs a second, inner cross-validation within each training
+# set, picks the setting there, and only then meets the test songs.
+
+# %%
+results = []
+for train, test in folds:
+    grid = svm_grid("linear")
+    choice = nested_search(rows[train], singers[train], songs[train], fit=fit_svms, settings=grid)
+    answers = choice.classifier.scores(choice.projection(rows[test])).argmax(axis=1)
+    results.append(
+        [
+            f"{choice.setting.cost:g}",
+            f"{choice.accuracy:.0%}",
+            f"{np.mean(answers == singers[test]):.0%}",
+        ]
+    )
+table(["Chosen C", "Inner accuracy", "Accuracy on the outer fold"], results)
+
+# %% [markdown]
+# ## What the paper left open
+#
+# It says that it took the best parameters, but not which it tried or on what data. We search
+# $C \in \{1, 10, 100\}$, with $\gamma \in \{0.25, 1\}$ for the RBF kernel and $d \in \{2, 3\}$ for
+# the polynomial, in three inner folds of whole songs. If no singer has two songs there is nothing
+# to validate on, and $C = 10$. Standardised values are capped at six deviations, so that a feature
+# that barely varied in training cannot decide a test alone.
+#
+# The paper's equation 20 takes the largest of decision functions that it has defined as signs,
+# which would tie whenever no machine, or more than one, says yes. We compare the scores.
+#
+# ## Exercises
+#
+# ```{exercise}
+# :label: svm-two-points
+# Solve the dual by hand for one example of each class, a distance $r$ apart, with a large $C$.
+# ```
+#
+# ```{solution-start} svm-two-points
+# :class: dropdown
+# ```
+# The constraint makes both multipliers equal, so the objective is $2\alpha - \alpha^2r^2/2$. Its
+# summit is at $\alpha = 2/r^2$. Then $\|\mathbf{w}\| = \alpha r = 2/r$, and the margin is $r$ wide.
+
+# %%
+pair = np.array([[0.0, 0.0], [3.0, 4.0]])
+alpha, _ = solve_dual(pair @ pair.T, np.array([-1, 1]), C=100)
+print(alpha.round(4))
+assert np.allclose(alpha, 2 / 5**2)
+
+# %% [markdown]
+# ```{solution-end}
+# ```
+#
+# ```{exercise}
+# :label: svm-signs
+# On held-out songs, how often would the signs of the four machines fail to name exactly one singer?
+# ```
+#
+# ```{solution-start} svm-signs
+# :class: dropdown
+# ```
+
+# %%
+votes = []
+for train, test in folds:
+    z = fit_projection(rows[train])(rows)
+    votes += list((fit(z[train], singers[train]).scores(z[test]) > 0).sum(axis=1))
+print(f"nobody: {np.mean(np.equal(votes, 0)):.0%}, several: {np.mean(np.greater(votes, 1)):.0%}")
+assert np.mean(np.not_equal(votes, 1)) > 0.1
+
+# %% [markdown]
+# Often enough that the scores are needed.
+#
+# ```{solution-end}
+# ```
+#
+# ```{exercise}
+# :label: svm-pipeline
+# Run the same kind of search with scikit-learn's tools and `sidlib.estimators`, over the kernel too.
+# ```
+#
+# ```{solution-start} svm-pipeline
+# :class: dropdown
+# ```
+
+# %%
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from sidlib.estimators import OneAgainstAllSVM
+
+grid = {"oneagainstallsvm__kernel": KERNELS, "oneagainstallsvm__C": [1, 10]}
+search = GridSearchCV(make_pipeline(StandardScaler(), OneAgainstAllSVM()), grid, cv=folds)
+print(search.fit(rows, singers).best_params_, f"{search.best_score_:.0%}")
+assert abs(100 * search.best_score_ - max(c[1:3, 1].max() for c in curves.values())) < 2
+
+# %% [markdown]
+# It finds the best of the same points of {numref}`svm-cost`. To start from waveforms, put
+# `AudioFeatures` at the head of the pipeline.
+#
+# ```{solution-end}
+# ```
