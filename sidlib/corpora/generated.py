@@ -75,7 +75,7 @@ def _score(
     key = int(rng.integers(45, 53))
     drums = 0.0 if style == "no drums" else rng.uniform(0.4, 1.2)
     hats = int(rng.choice([1, 2] if style == "swing" else [1, 2, 4]))
-    extra = rng.choice([0.75, 1.5, 1.75, 2.5, 3.5], 2) if style == "syncopated" else []
+    extra = rng.choice([0.75, 1.5, 1.75, 2.5, 3.5], 2).tolist() if style == "syncopated" else []
     events: list[tuple[float, str | int, float]] = []
 
     def pitch(degree: int) -> int:

@@ -89,7 +89,7 @@ def _cross_validate(
     views: Sequence[View], folds: Sequence[tuple[np.ndarray, np.ndarray]]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Held-out decisions for every frame, and for every instant of the grid."""
-    found = {}
+    found: dict[int, np.ndarray] = {}
     for train, test in folds:
         detector = vocal_svm.fit([views[i].frames for i in train])
         found |= {i: vocal_margin(detector, views[i].frames.cepstra) > 0 for i in test}

@@ -52,7 +52,7 @@ def album_folds(songs: Sequence[Recording], *, shuffled: bool = False) -> Iterat
     artists = np.array([song.label for song in songs])
     for artist in np.unique(artists):
         own = np.flatnonzero(artists == artist)
-        albums = np.array([by_song[songs[i].group] for i in own])
+        albums = np.array([by_song[songs[i].group] for i in own.tolist()])
         own = rng.permutation(own) if shuffled else own
         for album in np.unique(albums) if len(set(albums)) > 1 else ():
             yield np.setdiff1d(np.arange(len(songs)), own[albums == album]), own[albums == album]
@@ -73,7 +73,7 @@ def _trials(
 ) -> Arrays:
     """Train on whole songs, and keep both models' responses to every view of each test song."""
     recipe, voices = VocalInstrumental(), sorted({song.label for song in songs})
-    responses = {}
+    responses: dict[int, list[tuple[np.ndarray, np.ndarray]]] = {}
     for train, test in splits:
         wholes = [features[i][0] for i in train]
         state = recipe.fit(examples_of([songs[i] for i in train], wholes, voices))

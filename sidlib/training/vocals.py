@@ -124,7 +124,7 @@ def shared_lessons(*, jobs: int | None = None) -> list[list[Lesson]]:
 def _batch(pools: Sequence[Sequence[Lesson]], rng: np.random.Generator) -> Lesson:
     """Random crops, with a random tone colour and level for the voice and for the rest."""
     crops = []
-    for pool in rng.choice(len(pools), BATCH, p=SHARES):
+    for pool in rng.choice(len(pools), BATCH, p=SHARES).tolist():
         seen, sung = pools[pool][rng.integers(len(pools[pool]))]
         steps = (rng.integers(max(1, len(seen) - CROP)) + np.arange(CROP)) % len(seen)
         crops.append((seen[steps], sung[steps]))

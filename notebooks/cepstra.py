@@ -1,0 +1,353 @@
+# %% [markdown]
+# (cepstra)=
+# # Octave and linear-prediction cepstra
+#
+# A sung note has two ingredients. The vocal folds give a buzz, whose harmonics set the pitch. The
+# throat and mouth filter it, and their resonances, the *formants*, set the vowel and much of the
+# singer's colour. {cite:t}`maddage2004` describe a singer with one set of features for each:
+# octave-scale cepstral coefficients (OSCC) for the harmonics, and linear-prediction cepstral
+# coefficients (LPCC) for the formants. Both are relatives of {ref}`MFCC <mfcc>`.
+#
+# Can the two ingredients really be pulled apart? Below, the filter found by this chapter's method
+# is driven by noise in place of the singer's buzz. The tune goes and the vowels stay. Everything on
+# this page is computed in this build.
+
+# %% tags=["parameters"]
+order = 16  # poles of the linear predictor
+
+# %% tags=["hide-input"]
+import matplotlib.pyplot as plt
+import numpy as np
+from scipy.linalg import toeplitz
+from scipy.signal import lfilter
+
+from sidlib import spectral
+from sidlib.audio import accompany
+from sidlib.book.display import Frame, explore, figure, glue, listen, setup
+from sidlib.corpora import starter
+from sidlib.features.cepstra import OCTAVE_LIMITS, frame_cepstra, octave_edges, oscc
+from sidlib.features.lpc import autocorrelation, frame_lpcc, levinson
+
+setup()
+sr, length = 16000, 800  # 50 ms, a tenth of a beat at 120 BPM
+singer = starter.singing()[0]
+voice = singer.load()
+rng = np.random.default_rng(0)
+
+hop, whisper = length // 2, np.zeros(len(voice))
+fitted = levinson(autocorrelation(spectral.frames(voice, length, hop), order=order))
+for t, (predictor, error) in enumerate(zip(*fitted, strict=True)):
+    noise = rng.normal(
+        0, np.sqrt(error / (0.4 * length)), length
+    )  # the window keeps 0.4 of the power
+    whisper[t * hop :][:length] += lfilter([1], [1, *-predictor], noise) * np.hanning(length) ** 0.5
+listen({"The singer": voice, "The same filters, driven by noise": whisper}, sr=sr, source=singer)
+
+frames = spectral.frames(voice, length, length)
+frames = frames[frames.std(axis=1) > 0.5 * voice.std()]  # the sung ones
+frame = frames[frames.std(axis=1).argmax()].astype(float)
+x = frame * np.hamming(length)
+
+# %% [markdown]
+# ## Cepstra on an octave scale
+#
+# MFCC sums a spectrum under triangles, takes logarithms and applies a cosine transform. OSCC does
+# the same with other triangles. Music repeats by the octave, so the frequency axis is cut at 128,
+# 256, 512 Hz and so on, and each octave gets a set number of evenly spaced triangles: 6 below
+# 128 Hz, then 8, 12, 12, 8, 8 and 6. Audio that reaches past 8,192 Hz gets 4 more. With $W_b[k]$
+# for triangle $b$ of $B$,
+#
+# $$
+# E_b = \sum_k W_b[k]\,\bigl|X[t,k]\bigr|, \qquad
+# c_q = \sqrt{\frac{2}{B}} \sum_{b=0}^{B-1} \log E_b \,\cos\frac{\pi q\,(b + \tfrac12)}{B}, \quad q \ge 1 .
+# $$ (cepstra-oscc)
+#
+# The paper sums magnitudes where MFCC usually sums their squares. We leave out $c_0$, the one
+# coefficient that depends on the level.
+
+# %%
+edges = octave_edges(sr)
+W = spectral.filter_bank(edges, sr=sr, n_fft=1024)
+B = W.shape[1]
+E = np.abs(np.fft.rfft(x, 1024)) @ W
+q, b = np.arange(1, 13)[:, None], np.arange(B)
+c = np.sqrt(2 / B) * np.cos(np.pi * q * (b + 0.5) / B) @ np.log(E)
+assert np.allclose(c, oscc(frame[None], count=13)[0, 1:], atol=1e-3)
+
+# %% tags=["hide-input"]
+mels = spectral.mel_edges(B, low=0, high=sr / 2)
+fig, axes = plt.subplots(2, sharex=True, figsize=(7.5, 3.2))
+for ax, corners, title, colour in zip(
+    axes, (edges, mels), ("Octave scale", "Mel scale"), ("C0", "C1"), strict=True
+):
+    for band in range(B):
+        ax.semilogx(np.maximum(corners[band : band + 3], 1), [0, 1, 0], color=colour, linewidth=0.8)
+    ax.set(title=title, ylabel="Weight", xlim=(60, 8200))
+axes[1].set_xticks([64, *OCTAVE_LIMITS[1:-1]], [64, *OCTAVE_LIMITS[1:-1]])
+axes[1].minorticks_off()
+axes[1].set_xlabel("Frequency (Hz)")
+figure(
+    "cepstra-banks",
+    fig,
+    caption="The octave bank, and a mel bank with as many triangles, on a logarithmic axis.",
+    alt="Two rows of triangular filters. The octave bank is densest between 256 and 1024 Hz; the mel bank is sparse at the bottom and dense at the top.",
+)
+low = [int(np.sum(corners[1:-1] < 1024)) for corners in (edges, mels)]
+assert low[0] > 1.5 * low[1]
+glue("cepstra-bands", B)
+glue("cepstra-low-octave", low[0])
+glue("cepstra-low-mel", low[1])
+
+# %% [markdown]
+# Of {glue:text}`cepstra-bands` triangles, the octave bank spends {glue:text}`cepstra-low-octave`
+# below 1,024 Hz, where the notes of a song lie, and the mel bank {glue:text}`cepstra-low-mel`. The
+# low triangles are narrow enough to fall between a voice's harmonics, so OSCCs carry pitch as well
+# as timbre.
+#
+# ## Predicting a sample from the past
+#
+# LPCC takes another road to the spectrum's outline {cite}`makhoul1975`. A resonance rings, so its
+# next sample follows from the last few. Predict each sample of a windowed frame from the $P$ before
+# it, and call what is left over $e[n]$:
+#
+# $$
+# e[n] = x[n] - \sum_{i=1}^{P} \alpha_i\, x[n-i] .
+# $$ (cepstra-residual)
+#
+# Take $x$ to be zero outside the frame, and choose the $\alpha_i$ to minimise
+# $\varepsilon = \sum_n e[n]^2$. The derivative by $\alpha_j$ is $-2\sum_n e[n]\,x[n-j]$. Set it to
+# zero, substitute {eq}`cepstra-residual`, and write $r[\ell] = \sum_n x[n]\,x[n-\ell]$ for the
+# autocorrelation, which is the same at $\ell$ and $-\ell$:
+#
+# $$
+# \sum_{i=1}^{P} \alpha_i\, r[j-i] = r[j], \qquad j = 1, \dots, P .
+# $$ (cepstra-normal)
+#
+# At this minimum $e$ is orthogonal to each delayed copy of $x$, so only the first term of
+# {eq}`cepstra-residual` counts in $\sum_n e[n]\,e[n]$, and
+# $\varepsilon = \sum_n e[n]\,x[n] = r[0] - \sum_i \alpha_i\, r[i]$.
+
+# %%
+r = np.correlate(x, x, "full")[length - 1 :][: order + 1]
+alpha = np.linalg.solve(toeplitz(r[:-1]), r[1:])
+e = np.convolve(x, [1, *-alpha])
+assert np.allclose([e[j : j + length] @ x for j in range(1, order + 1)], 0)
+assert np.isclose(e @ e, r[0] - alpha @ r[1:])
+
+# %% [markdown]
+# Now read {eq}`cepstra-residual` backwards. With $A(z) = 1 - \sum_i \alpha_i z^{-i}$ it says
+# $E(z) = A(z)\,X(z)$, so the frame is the leftover passed through the filter $1/A(z)$. Prediction
+# has removed what it can, which leaves $e$ with a nearly flat spectrum of power $\varepsilon$. The
+# frame's outline, or *envelope*, is therefore $\sqrt\varepsilon\,/\,|A|$. Each pair of roots of $A$,
+# the filter's *poles*, can make one peak.
+
+# %% tags=["hide-input"]
+frequency = np.fft.rfftfreq(4096, 1 / sr) / 1000
+spectrum = 20 * np.log10(np.abs(np.fft.rfft(x, 4096)))
+
+
+def envelope_frame(poles):
+    (predictor,), (error,) = levinson(autocorrelation(frame[None], order=poles))
+    envelope = 10 * np.log10(error / np.abs(np.fft.rfft([1, *-predictor], 4096)) ** 2)
+    fig, ax = plt.subplots()
+    ax.plot(frequency, spectrum - spectrum.max(), color="0.65", linewidth=0.8, label="Spectrum")
+    ax.plot(frequency, envelope - spectrum.max(), color="C1", linewidth=2, label="Envelope")
+    ax.set(xlabel="Frequency (kHz)", ylabel="Level (dB)", xlim=(0, 8), ylim=(-90, 8))
+    ax.legend(loc="upper right")
+    return Frame(str(poles), fig)
+
+
+explore(
+    "cepstra-envelope",
+    map(envelope_frame, (2, 6, 16, 40, 160)),
+    name="Order P",
+    start=2,
+    caption="One sung frame and its envelope. A low order gives only the tilt, 16 finds the formants, and a very high order starts to trace single harmonics.",
+    alt="A spiky spectrum with a smooth curve running along its peaks",
+)
+
+# %% [markdown]
+# ## The Levinson–Durbin recursion
+#
+# A general solver needs about $P^3$ operations for {eq}`cepstra-normal`. We can do with $P^2$, by
+# growing the predictor one order at a time. Write a filter of order $m$ as
+# $\mathbf{a} = (1, -\alpha_1, \dots, -\alpha_m)$, and let $\mathbf{R}$ have entries $r[j-i]$. The
+# equations above say that $\mathbf{R}\mathbf{a}$ is $\varepsilon_m$ followed by zeros. Append a zero
+# to $\mathbf{a}$ and enlarge $\mathbf{R}$: only the new last row can go wrong. And since
+# $\mathbf{R}$ is unchanged when its rows and columns are both reversed, the reversed vector gives
+# the reversed result:
+#
+# $$
+# \mathbf{R}\begin{pmatrix}\mathbf{a}\\ 0\end{pmatrix} = \begin{pmatrix}\varepsilon_m\\ \mathbf{0}\\ \delta\end{pmatrix},
+# \qquad
+# \mathbf{R}\begin{pmatrix}0\\ \overleftarrow{\mathbf{a}}\end{pmatrix} = \begin{pmatrix}\delta\\ \mathbf{0}\\ \varepsilon_m\end{pmatrix},
+# \qquad \delta = \sum_{i=0}^{m} a_i\, r[m+1-i] .
+# $$ (cepstra-levinson)
+#
+# Subtract $\rho = \delta / \varepsilon_m$ times the second vector from the first. The last row
+# cancels, so the difference is the filter of order $m + 1$, and the top row gives its error,
+# $\varepsilon_{m+1} = \varepsilon_m - \rho\,\delta = \varepsilon_m (1 - \rho^2)$.
+
+# %%
+a, error = np.ones(1), r[0]
+for m in range(order):
+    rho = a @ r[m + 1 : 0 : -1] / error
+    a = np.append(a, 0) - rho * np.append(0, a[::-1])
+    error *= 1 - rho**2
+assert np.allclose(-a[1:], alpha) and np.isclose(error, e @ e)
+assert np.abs(np.roots(a)).max() < 1
+
+# %% [markdown]
+# An error is a sum of squares, so $|\rho| < 1$ at every step. That keeps all the poles inside the
+# unit circle {cite}`makhoul1975`, and the filter's ringing dies away.
+#
+# ## From predictor to cepstrum
+#
+# The $\alpha_i$ make poor features: a small move of one formant changes them all, and the average
+# of two stable filters need not be stable. So we describe the *log* envelope by its Fourier
+# coefficients, the cepstrum {cite}`atal1974`. With $u = z^{-1}$, define the $c_q$ by
+#
+# $$
+# -\log A = \sum_{q \ge 1} c_q\, u^q .
+# $$ (cepstra-definition)
+#
+# Differentiate by $u$ and multiply by $uA$. The left side becomes $\sum_i i\,\alpha_i u^i$, and the
+# right $\bigl(1 - \sum_i \alpha_i u^i\bigr) \sum_q q\,c_q u^q$. The coefficients of $u^q$ must agree:
+#
+# $$
+# c_q = \alpha_q + \sum_{i=1}^{q-1} \frac{i}{q}\, c_i\, \alpha_{q-i}, \qquad q = 1, \dots, P .
+# $$ (cepstra-recursion)
+#
+# No Fourier transform is needed, but one makes a good check. On the unit circle the real part of
+# {eq}`cepstra-definition` is $-\log|A| = \sum_q c_q \cos q\omega$, whose inverse transform is
+# $c_q/2$.
+
+# %%
+c = np.zeros(order + 1)
+for q in range(1, order + 1):
+    c[q] = alpha[q - 1] + sum(i / q * c[i] * alpha[q - i - 1] for i in range(1, q))
+
+by_transform = 2 * np.fft.irfft(-np.log(np.abs(np.fft.rfft(a, 1 << 15))))
+assert np.allclose(c[1:], by_transform[1 : order + 1])
+assert np.allclose(c[1:], frame_lpcc(frame[None], order=order)[0], atol=1e-3)
+
+# %% [markdown]
+# `sidlib` runs both recursions on all frames at once, so its loops turn $P$ times however long the
+# song is. It also raises $r[0]$ by one part in $10^9$. A pure tone is perfectly predictable, and
+# without that trace of noise $\varepsilon_m$ would reach zero and the next step divide by it.
+#
+# ## Where they break: accompaniment
+#
+# The paper takes these features from the mixed song. How much music does it take to spoil them? We
+# add each of the starter's accompaniments to the singer, and measure how far each sung frame's
+# features move. The unit is the root-mean-square distance between two of the clean frames, so at 1
+# the music has changed a frame as much as singing another note and vowel would.
+
+# %% tags=["hide-input"]
+extractors = {
+    "12 OSCC": lambda f: oscc(f, count=13)[:, 1:],
+    "12 MFCC": lambda f: frame_cepstra(f, mels, sr=sr, count=13, power=1)[:, 1:],
+    "16 LPCC": frame_lpcc,
+}
+ratios = np.array([40, 30, 20, 10, 0, -10])
+backing = [
+    accompany(frames.ravel(), one.load()).reshape(frames.shape) for one in starter.accompaniments()
+]
+fig, ax = plt.subplots()
+moved = {}
+for (name, extract), marker in zip(extractors.items(), "os^", strict=True):
+    clean = extract(frames)
+    shifts = [
+        [extract(frames + 10 ** (-dB / 20) * music) - clean for music in backing] for dB in ratios
+    ]
+    moved[name] = np.sqrt(
+        np.square(shifts).sum(axis=3).mean(axis=(1, 2)) / (2 * clean.var(axis=0).sum())
+    )
+    ax.plot(ratios, moved[name], marker=marker, label=name)
+ax.axhline(1, color="0.4", linestyle=":", linewidth=1)
+ax.set(
+    xlabel="Voice above accompaniment (dB)",
+    ylabel="Relative distance moved",
+    xlim=(42, -12),
+    ylim=0,
+)
+ax.legend()
+figure(
+    "cepstra-music",
+    fig,
+    caption="How far accompaniment moves one singer's features, over twelve pieces of music.",
+    alt="Three nearly identical curves rise toward a dotted line at 1 as the accompaniment grows louder.",
+)
+at_equal = [curve[ratios == 0].item() for curve in moved.values()]
+assert (
+    min(at_equal) > 0.7
+    and np.ptp(at_equal) < 0.1
+    and all(np.all(np.diff(curve) > 0) for curve in moved.values())
+)
+glue("cepstra-moved", f"{min(at_equal):.2f} to {max(at_equal):.2f}")
+
+# %% [markdown]
+# With voice and music equally loud, the features move by {glue:text}`cepstra-moved` units, and
+# none of the three is much safer than the others. A logarithm gives the spectrum's valleys as
+# much say as its peaks, and the music fills the valleys first.
+# A "vocal" model trained on mixtures is thus partly a model of the band, which will matter
+# when we {ref}`reproduce the paper <maddage>`.
+#
+# ## What the paper left open
+#
+# | Left open | Our choice |
+# |:--|:--|
+# | The octave filter bank, for which it cites other work | The counts above, which we recall from the authors' later papers and could not verify |
+# | Whether "10th order" includes $c_0$ | It does not: $c_1$ to $c_{10}$ |
+# | The window, and pre-emphasis | Hamming, and none |
+# | The predictor's order behind 16 LPCCs | 16, by the autocorrelation method |
+# | The sample rate for analysis (its CDs have 44.1 kHz) | 16 kHz, as in the rest of the book, so the top band is absent |
+#
+# ## Exercises
+#
+# ```{exercise}
+# :label: cepstra-poles
+# Factor $A = \prod_i (1 - p_i u)$ into its poles $p_i$. Show that $c_q = \sum_i p_i^q / q$. Why are
+# a few coefficients enough?
+# ```
+#
+# ```{solution-start} cepstra-poles
+# :class: dropdown
+# ```
+# The logarithm of the product is a sum, and $-\log(1 - p u) = \sum_q p^q u^q / q$. Every pole has
+# $|p_i| < 1$, so $|c_q| < P/q$: the later coefficients fade.
+
+# %%
+poles = np.roots(a)
+assert np.allclose([np.sum(poles**q).real / q for q in range(1, order + 1)], c[1:])
+
+# %% [markdown]
+# ```{solution-end}
+# ```
+#
+# ```{exercise}
+# :label: cepstra-pitch
+# Drive one fixed filter with pulses at 100 Hz and then at 500 Hz, like a bass and a soprano on the
+# same vowel. How far are the measured LPCCs from the filter's own?
+# ```
+#
+# ```{solution-start} cepstra-pitch
+# :class: dropdown
+# ```
+
+# %%
+formants = 0.96 * np.exp(2j * np.pi * np.array([700, 1200, 2600, -700, -1200, -2600]) / sr)
+true = [np.sum(formants**q).real / q for q in range(1, 17)]
+errors = {}
+for pitch in (100, 500):
+    vowel = lfilter([1], np.poly(formants).real, np.arange(2 * length) % (sr // pitch) == 0)
+    errors[pitch] = np.linalg.norm(frame_lpcc(vowel[None, length:])[0] - true)
+    print(f"{pitch} Hz: distance {errors[pitch]:.2f}")
+assert errors[500] > 3 * errors[100]
+
+# %% [markdown]
+# A high voice samples the envelope at only a few harmonics, and the poles settle on those in place
+# of the formants. Linear prediction suits speech better than high singing.
+#
+# ```{solution-end}
+# ```
