@@ -125,7 +125,7 @@ def _batch(pools: Sequence[Sequence[Lesson]], rng: np.random.Generator) -> Lesso
     """Random crops, with a random tone colour and level for the voice and for the rest."""
     crops = []
     for pool in rng.choice(len(pools), BATCH, p=SHARES).tolist():
-        seen, sung = pools[pool][rng.integers(len(pools[pool]))]
+        seen, sung = pools[pool][int(rng.integers(len(pools[pool])))]
         steps = (rng.integers(max(1, len(seen) - CROP)) + np.arange(CROP)) % len(seen)
         crops.append((seen[steps], sung[steps]))
     seen, sung = map(np.stack, zip(*crops, strict=True))
