@@ -6,7 +6,7 @@
 # when something that would not be available then helps the system now. Nothing crashes, and the
 # result simply looks better, so a leak is seldom looked for.
 #
-# Here are the linear SVMs of the [last chapter](#noyum), cross-validated in two ways. The features,
+# Here are the linear SVMs of the {ref}`last chapter <noyum>`, cross-validated in two ways. The features,
 # the classifier and the amount of training data are the same. Only the dealing of excerpts into
 # folds differs.
 
@@ -189,7 +189,7 @@ assert right["The two alone"].mean() > 2 / 18
 # The lead over MFCCs goes with them, and alone they name singers at more than twice the rate of
 # chance. That is why `sidlib`'s wavelet recipes use magnitudes. No split of this corpus could have
 # revealed the leak; only looking at the features did. Commercial music has its own version, the
-# sound of an album, which [a later chapter](#maddage) measures.
+# sound of an album, which {ref}`a later chapter <maddage>` measures.
 #
 # ## Choosing with the test data
 #
@@ -220,7 +220,7 @@ assert np.mean(outcomes["All the data"]) > 0.8 and np.mean(outcomes["The trainin
 
 # %% [markdown]
 # The same happens, more gently, when we try many settings and report the best. Hence the
-# [nested search](#svm).
+# {ref}`nested search <svm>`.
 #
 # ## Counting the evidence
 #

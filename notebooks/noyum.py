@@ -2,8 +2,8 @@
 # (noyum)=
 # # The first paper, reproduced
 #
-# {cite:t}`noyum2021` join the last five chapters into one system: [RPCA](#rpca) takes out the voice,
-# [wavelet statistics](#wavelets) or [MFCCs](#mfcc) describe it, and an [SVM](#svm) or a [GMM](#gmm)
+# {cite:t}`noyum2021` join the last five chapters into one system: {ref}`RPCA <rpca>` takes out the voice,
+# {ref}`wavelet statistics <wavelets>` or {ref}`MFCCs <mfcc>` describe it, and an {ref}`SVM <svm>` or a {ref}`GMM <gmm>`
 # names the singer. On 200 excerpts by four singers they report 83.96% for wavelets with a linear
 # SVM, against 61.49% for MFCCs. Do wavelets win on other songs too?
 #
@@ -184,7 +184,7 @@ assert set(verdicts("N3")) == {"holds"}
 # %% [markdown]
 # ## Does separating help?
 #
-# RPCA does [bring out the voice](#rpca). The paper takes it for granted that this helps to name the
+# RPCA does {ref}`bring out the voice <rpca>`. The paper takes it for granted that this helps to name the
 # singer, so we add the comparison.
 
 # %% tags=["hide-input"]
@@ -208,7 +208,7 @@ glue("noyum-printed-lead", printed_lead, ".0f")
 #
 # One row differs. Take the paper's mean literally, with its sign, and wavelets do win on
 # `mir1k-18`. But that lead comes from two features that describe the recording equipment, as the
-# [next chapter](#leakage-offset) shows.
+# {ref}`next chapter <leakage-offset>` shows.
 #
 # ### How many features are there really?
 #
@@ -288,8 +288,8 @@ assert len(verdicts("N7")) == 4  # the verdicts may differ between machines
 #
 # ## What the paper left open
 #
-# The earlier chapters list our choices for [RPCA](#rpca), the [wavelets](#wavelets) and the
-# [SVM](#svm). Three remain.
+# The earlier chapters list our choices for {ref}`RPCA <rpca>`, the {ref}`wavelets <wavelets>` and the
+# {ref}`SVM <svm>`. Three remain.
 #
 # | Open point | Our choice |
 # |:--|:--|

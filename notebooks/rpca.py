@@ -246,7 +246,7 @@ glue("rpca-gap", gap, ".1%")
 
 # %% [markdown]
 # On the planted matrix, `sidlib.rpca` gives the same answer as these lines. On the song the two
-# sparse parts differ by {glue:text}`rpca-gap`, for a reason that we come to [below](#rpca-fast).
+# sparse parts differ by {glue:text}`rpca-gap`, for a reason that we come to {ref}`below <rpca-fast>`.
 #
 # ## Convergence, and what it does not promise
 #
@@ -340,7 +340,7 @@ glue("rpca-tol", MASK_TOLERANCE, "g")
 
 # %% [markdown]
 # `separate(method="paper")` therefore stops at {glue:text}`rpca-tol`. The
-# [performance page](#performance) has the timings.
+# {ref}`performance page <performance>` has the timings.
 #
 # ## The price of sparsity
 #
@@ -422,7 +422,7 @@ table(
 
 # %% [markdown]
 # The optimum would send all of the tone to the voice; ALM stops short of it, once the parts add up.
-# To do better, a separator must [learn what voices look like](#separator).
+# To do better, a separator must {ref}`learn what voices look like <separator>`.
 #
 # ## What the paper left open
 #
@@ -430,7 +430,7 @@ table(
 # |:--|:--|
 # | Frame length, hop and $\lambda$ | Those of {cite:t}`huang2012`: 1024 and 256 samples at 16 kHz, and $1/\sqrt{\max(T,K)}$ |
 # | Complex STFT or magnitude | The magnitude, with the mixture's phase put back |
-# | From $\mathbf{S}$ to the voice | The inverse STFT of $\mathbf{S}$ itself, as the paper draws it, with no mask |
+# | From $\mathbf{S}$ to the voice | The inverse STFT of $\mathbf{S}$ itself, as the paper describes, with no mask |
 # | Schedule and stopping | $\mathbf{L}$ first, growth 1.5, and the early stop above |
 # | Songs longer than an excerpt | Overlapping blocks, cross-faded, so that time grows in proportion to length |
 #

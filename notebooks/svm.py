@@ -7,7 +7,8 @@
 # examples, many boundaries fit. Which should we trust?
 #
 # A *support vector machine* (SVM) picks the one that stays furthest from the examples
-# {cite:p}`boser1992,cortes1995`. Every number on this page is computed in this build.
+# {cite:p}`boser1992,cortes1995`. Every number on this page is computed in this build, from
+# made-up points or from stored features of real songs.
 
 # %% tags=["parameters"]
 degree = 2  # of the polynomial kernel that is drawn
@@ -217,7 +218,7 @@ figure(
 # when each machine is well tuned {cite:p}`rifkin2004`. (scikit-learn's `SVC`, used alone, does
 # something else: it trains a machine for every pair and counts votes.)
 #
-# We turn to real songs: the stored [MFCC](#mfcc) statistics of 200 excerpts by four artists from
+# We turn to real songs: the stored {ref}`MFCC <mfcc>` statistics of 200 excerpts by four artists from
 # Emotify {cite:p}`aljanaki2016`, five from each song.
 
 # %%
@@ -233,7 +234,7 @@ assert np.allclose(np.transpose(separately), fit(projected, singers).scores(proj
 #
 # A margin is a distance, so units matter: a feature in the thousands would drown one near 1. We
 # therefore *standardise* each feature, subtracting its mean and dividing by its deviation. The paper
-# then applies [PCA](#rpca) and keeps the axes that hold 99.99% of the variance. That is a rotation,
+# then applies {ref}`PCA <rpca>` and keeps the axes that hold 99.99% of the variance. That is a rotation,
 # which changes no inner product, followed by the loss of directions in which the examples hardly
 # differ. Both steps learn from data, so both must see the training examples only.
 
@@ -283,7 +284,7 @@ glue("svm-held-out", curves["rbf"][-1, 1], ".0f")
 # {glue:text}`svm-held-out`% of those from new songs. A margin guards against new points that are
 # scattered like the old ones. A new song, with its own instruments and mix, is a new cluster, and
 # no kernel or price repairs that. Nor can an SVM say "none of these": some score is always the
-# highest. [A later chapter](#strangers) deals with that.
+# highest. {ref}`A later chapter <strangers>` deals with that.
 #
 # Reporting the best point of {numref}`svm-cost` would be cheating a little, as the held-out songs
 # would have chosen it. A *nested* search runs a second, inner cross-validation within each training

@@ -2,7 +2,7 @@
 # (wavelets)=
 # # Wavelets
 #
-# The [STFT](#rpca) looks at every frequency through a window of one length. A long window blurs a
+# The {ref}`STFT <rpca>` looks at every frequency through a window of one length. A long window blurs a
 # click, and a short one cannot tell two low notes apart. A wavelet transform uses long windows for
 # low frequencies and short ones for high. {cite:t}`noyum2021` use it twice: to clean the separated
 # voice, and to describe it with a few numbers.
@@ -203,7 +203,7 @@ figure(
 # a minority of large coefficients. So small coefficients are mostly noise, and we can zero those
 # below a threshold $\tau$ and invert the transform. There are two ways to treat the others.
 #
-# - The **soft** threshold moves them toward zero by $\tau$. We [derived it](#rpca) as the minimiser
+# - The **soft** threshold moves them toward zero by $\tau$. We {ref}`derived it <rpca>` as the minimiser
 #   of $\tfrac12(s-z)^2 + \tau|s|$.
 # - The **hard** threshold leaves them alone. It minimises $\tfrac12(s-z)^2$ plus a flat charge of
 #   $\tau^2/2$ for any $s \ne 0$. Keeping $s = z$ costs $\tau^2/2$ and dropping it costs $z^2/2$, so
@@ -361,7 +361,7 @@ assert np.abs(shares[0] - shares[1]).max() > 0.1
 # %% [markdown]
 # Replaying moves the resonances too, which a singer would not, so this overstates the effect. But
 # it shows what five bands cannot do: tell a change of note from a change of voice. The
-# [next chapter's](#mfcc) features are built to separate the two.
+# {ref}`next chapter's <mfcc>` features are built to separate the two.
 #
 # ## What the paper left open
 #
@@ -370,7 +370,7 @@ assert np.abs(shares[0] - shares[1]).max() > 0.1
 # | The sample rate. Its excerpts hold about 22,000 samples a second, yet its top band ends at 4,160 Hz | 16 kHz, the rate of MIR-1K |
 # | Soft or hard, and which $k$ | Soft, with the $k$ chosen above. The approximation is never thresholded |
 # | The features. Its list does not add up to the 18 that it reports | Five statistics of five bands; PCA then removes what is redundant |
-# | Its equation 6 is a plain mean, which says nothing about a sound (see the first exercise) | The mean and median of magnitudes. We [test the printed form](#noyum) too, and it [springs a leak](#leakage) |
+# | Its equation 6 is a plain mean, which says nothing about a sound (see the first exercise) | The mean and median of magnitudes. We {ref}`test the printed form <noyum>` too, and it {ref}`springs a leak <leakage>` |
 # | Its equation 7, called a deviation, is a variance | The deviation; the power supplies the variance |
 # | Its entropy is a sum, which grows with length, and all its statistics grow with level | A mean, on a voice scaled to unit power |
 #
