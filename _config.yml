@@ -1,0 +1,52 @@
+# Settings for Jupyter Book. Build with `sidlib book`, which first executes notebooks/ and gathers
+# the results beside the pages and the table of contents in book/.
+title: Who Is Singing, Who Is Speaking?
+author: the sidlib contributors
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [".*", _build]
+
+execute:
+  execute_notebooks: "off"
+  stderr_output: error
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
+
+html:
+  extra_footer: Text under CC BY 4.0, code under the MIT licence; each sound is credited where it plays.
+
+launch_buttons:
+  notebook_interface: jupyterlab
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx_exercise
+  config:
+    language: en_GB
+    nitpicky: true
+    # Other libraries' types have no page here to link to.
+    nitpick_ignore_regex: [["py:(class|obj|exc)", "(?!sidlib\\.).*"]]
+    default_role: literal
+    autodoc_member_order: bysource
+    autodoc_preserve_defaults: true
+    napoleon_use_ivar: true
+    napoleon_use_rtype: false
+    toc_object_entries: false
+    bibtex_reference_style: author_year
+    bibtex_default_style: plain
+    myst_heading_anchors: 3
+    nb_render_markdown_format: myst
+    # A figure comes as MyST for the site and as HTML for Jupyter.
+    nb_mime_priority_overrides: [[html, text/markdown, 5]]
+    mathjax_path: tex-svg-full.js
+    mathjax3_config:
+      # Without these two packages a bad macro is an error, which the browser test finds.
+      tex: {packages: {"[-]": [noundefined, noerrors]}}
+      options: {enableMenu: false}
+    html_theme_options:
+      navbar_persistent: []
+      use_download_button: true
+      home_page_in_toc: true

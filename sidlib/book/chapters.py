@@ -1,0 +1,103 @@
+"""Executing chapters, and keeping the executed copies for as long as they are current."""
+
+import hashlib
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from importlib.metadata import distributions
+from pathlib import Path
+
+import joblib
+import jupytext
+import nbformat
+
+from sidlib.errors import InputError
+from sidlib.files import atomic
+
+PACKAGE = Path(__file__).parents[1]
+CELL_TIMEOUT = 600  # seconds
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def notebook(script: Path) -> nbformat.NotebookNode:
+    """Read a ``py:percent`` chapter as a notebook that has not been run."""
+    result = jupytext.read(script, fmt="py:percent")
+    result.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    for number, cell in enumerate(result.cells):
+        cell.id = f"cell-{number}"
+    return result
+
+
+def fingerprint(results: Path) -> bytes:
+    """Digest what any chapter may depend on: sidlib, the stored results and the libraries."""
+    libraries = sorted({f"{d.name} {d.version}" for d in distributions()})
+    digest = hashlib.sha256(repr(libraries).encode())
+    for folder in (PACKAGE, results):
+        for path in sorted(folder.rglob("*")):
+            name = path.relative_to(folder)
+            if path.is_file() and not {"__pycache__", "_book"} & set(name.parts):
+                digest.update(name.as_posix().encode() + path.read_bytes())
+    return digest.digest()
+
+
+def execute(script: Path, target: Path) -> str | None:
+    """Run one chapter in an empty folder, with no corpus or cache; say what went wrong, if any."""
+    with tempfile.TemporaryDirectory() as folder:
+        clean, done = Path(folder, "clean.ipynb"), Path(folder, "done.ipynb")
+        nbformat.write(notebook(script), clean)
+        # One thread each: chapters share the cores, and sums come out the same on every build.
+        environment = os.environ | {
+            **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+            "PYTHONHASHSEED": "0",
+            "SIDLIB_JOBS": "1",
+            "SIDLIB_DATA": str(Path(folder, "data")),
+            "SIDLIB_CACHE": str(Path(folder, "cache")),
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        }
+        command = [sys.executable, "-m", "papermill", str(clean), str(done), "--no-progress-bar"]
+        command += ["--no-request-save-on-cell-execute", f"--execution-timeout={CELL_TIMEOUT}"]
+        run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+        if run.returncode:
+            report = run.stderr.rpartition("PapermillExecutionError:")[2]
+            return re.sub(r"\x1b\[[\d;]*m", "", report).strip() or "the kernel died"
+        executed = nbformat.read(done, as_version=4)
+    for cell in executed.cells:
+        for output in cell.get("outputs", []):
+            if output.get("name") == "stderr":
+                return f"a cell wrote to stderr:\n{output.text}"
+    with atomic(target) as scratch:
+        nbformat.write(executed, scratch)
+    return None
+
+
+def execute_all(scripts: Sequence[Path], results: Path, store: Path) -> dict[str, Path]:
+    """Return each chapter's executed notebook in ``store``, running those that are stale."""
+    import matplotlib.font_manager  # noqa: F401  (its first import may write to stderr)
+
+    shared = fingerprint(results)
+    store.mkdir(parents=True, exist_ok=True)
+
+    def target(script: Path) -> Path:
+        key = hashlib.sha256(shared + script.read_bytes()).hexdigest()[:16]
+        return store / f"{script.stem}.{key}.ipynb"
+
+    targets = {script.stem: target(script) for script in scripts}
+
+    def refresh(script: Path) -> str | None:
+        for old in store.glob(f"{script.stem}.*.ipynb"):
+            old.unlink()
+        start = time.perf_counter()
+        problem = execute(script, targets[script.stem])
+        outcome = f"{'failed' if problem else 'executed'} {script.name}"
+        print(f"{outcome} in {time.perf_counter() - start:.0f} s\n", end="", file=sys.stderr)
+        return problem and f"{script.name} failed: {problem}"
+
+    stale = [script for script in scripts if not targets[script.stem].exists()]
+    run = joblib.Parallel(-1, backend="threading", batch_size=1)
+    if problems := [problem for problem in run(map(joblib.delayed(refresh), stale)) if problem]:
+        raise InputError("\n\n".join(problems))
+    return targets

@@ -1,0 +1,264 @@
+"""What a chapter shows: numbers, figures, sound, tables and sliders, in the site and in Jupyter.
+
+``notebooks/mfcc.py`` uses all of them. A chapter calls `setup` first.
+"""
+
+import ast
+import base64
+import io
+import itertools
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import matplotlib.pyplot as plt
+import numpy as np
+import soundfile
+from IPython import get_ipython
+from IPython.display import display
+from matplotlib.figure import Figure
+
+from sidlib.audio import resample, valid_audio
+from sidlib.corpora import starter
+from sidlib.errors import InputError
+from sidlib.plots import STYLE
+from sidlib.recordings import Recording
+
+if TYPE_CHECKING:
+    from sidlib.experiments.claims import Claim, Finding
+
+GLUE = "application/papermill.record/"  # the prefix under which MyST-NB looks for hidden glue
+FULL_WIDTH = 760  # CSS pixels
+Source = Recording | Sequence[Recording] | str
+
+# Show the chosen frame, and carry on playing from the same moment in its sound.
+SLIDE = """
+const frames = [...this.closest('figure').querySelectorAll('.frame')], next = frames[this.value];
+const from = frames.find(f => !f.hidden).querySelector('audio'), to = next.querySelector('audio');
+frames.forEach(f => f.hidden = f !== next);
+this.nextElementSibling.value = this.ariaValueText = next.dataset.label;
+if (from && to && from !== to) {
+  to.currentTime = from.ended ? 0 : from.currentTime;
+  if (!from.paused) { from.pause(); to.play().catch(() => {}); }
+}"""
+
+
+def setup() -> None:
+    """Set the book's figure style, and refuse papermill parameters that the chapter lacks.
+
+    Papermill only warns of a misspelt parameter. It puts the given values in a cell of their own,
+    straight after the cell of defaults, so every name in the one must be in the other.
+    """
+    plt.rcParams.update(STYLE)
+    cells = getattr(get_ipython(), "user_ns", {}).get("In", [])
+    for defaults, cell in itertools.pairwise(cells):
+        if cell.startswith("# Parameters\n") and (unknown := _names(cell) - _names(defaults)):
+            known = ", ".join(sorted(_names(defaults))) or "none"
+            raise InputError(f"unknown parameter {min(unknown)!r}; this chapter has: {known}")
+
+
+def _names(cell: str) -> set[str]:
+    """The names that a cell assigns."""
+    names = (node for node in ast.walk(ast.parse(cell)) if isinstance(node, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+
+def glue(key: str, value: Any, spec: str = "") -> None:
+    """Format a value, as by ``format(value, spec)``, for the role ``{glue:text}`key```."""
+    text = format(value, spec)
+    if isinstance(value, float | np.floating):
+        if not spec or not np.isfinite(value):
+            raise InputError(f"{key}: needs a finite number and a format, got {value} and {spec!r}")
+        text = text.replace("-", "−")
+    data = {f"{GLUE}text/plain": repr(text), "text/plain": f"{key} = {text}"}
+    display(data, raw=True, metadata={"scrapbook": {"name": key, "mime_prefix": GLUE}})
+
+
+def _uri(kind: str, data: io.BytesIO) -> str:
+    return f"data:{kind};base64,{base64.b64encode(data.getvalue()).decode()}"
+
+
+def _picture(fig: Figure, dpi: int) -> str:
+    """Close a figure and return it as a data URI."""
+    data = io.BytesIO()
+    fig.savefig(data, format="webp", dpi=dpi, pil_kwargs={"quality": 80, "method": 2})
+    plt.close(fig)
+    return _uri("image/webp", data)
+
+
+def _img(key: str, uri: str, alt: str) -> str:
+    size = f"width:{FULL_WIDTH}px;max-width:100%"
+    return f'<img data-key="{escape(key)}" src="{uri}" alt="{escape(alt)}" style="{size}">'
+
+
+def figure(key: str, fig: Figure, *, caption: str, alt: str) -> None:
+    """Show a numbered figure, which prose can cite as ``{numref}`key```.
+
+    ``caption`` is MyST, so it may hold maths and links; ``alt`` is plain text that describes the
+    picture. Figures are best 7.5 inches wide, which is the default.
+    """
+    uri = _picture(fig, 160)
+    caption, alt = " ".join(caption.split()), " ".join(alt.split())
+    options = f"---\nname: {key}\nalt: {json.dumps(alt, ensure_ascii=False)}\n---"
+    data = {
+        "text/markdown": f"````{{figure}} {uri}\n{options}\n{caption}\n````",  # for the site
+        "text/html": f"<figure>{_img(key, uri, alt)}{_caption(caption)}</figure>",  # for Jupyter
+    }
+    display(data, raw=True)
+
+
+def _caption(text: str) -> str:
+    return f"<figcaption><p>{escape(text)}</p></figcaption>"
+
+
+def _credit(source: Source) -> str:
+    """Name the makers of the audio, after making sure that it may be played."""
+    if isinstance(source, str):
+        return source
+    recordings = [source] if isinstance(source, Recording) else source
+    for recording in recordings:
+        if not starter.playable(recording):
+            raise InputError(f"{recording.path}: the book plays only CC and MIT starter audio")
+    names = dict.fromkeys(name for r in recordings for name in starter.credits(r))
+    return f"Adapted from recordings by {'; '.join(names)}."
+
+
+def _players(clips: Sequence[tuple[str, np.ndarray]], sr: int) -> list[str]:
+    """MP3 players for labelled clips, with one gain for all so that their levels compare."""
+    gain = 0.8 / max(1e-9, *(np.abs(audio).max() for _, audio in clips))
+    to = min(rate for rate in (8000, 16000, 22050, 32000, 44100) if rate >= min(sr, 44100))
+    players = []
+    for label, audio in clips:
+        data = io.BytesIO()
+        audio = resample(valid_audio(gain * audio), sr=sr, to=to)
+        soundfile.write(data, audio, to, format="MP3", compression_level=0.5)
+        uri = _uri("audio/mpeg", data)
+        players.append(f'<audio controls aria-label="{escape(label)}" src="{uri}"></audio>')
+    return players
+
+
+def listen(clips: Mapping[str, np.ndarray], *, sr: int, source: Source) -> None:
+    """Show a labelled player for each mono clip; a second at 16 kHz adds about 6 kB to the page.
+
+    ``source`` is the starter recordings that the clips came from, which are checked and credited,
+    or a sentence about other sound, such as ``"Synthesised."``.
+    """
+    credit = _credit(source)
+    rows = "".join(
+        f'<div class="clip"><div>{escape(label)}</div>{player}</div>'
+        for label, player in zip(clips, _players(list(clips.items()), sr), strict=True)
+    )
+    page = f'<figure class="listen">{rows}{_caption(credit)}</figure>'
+    display({"text/html": page}, raw=True)
+
+
+class Frame(NamedTuple):
+    """One position of a slider: its value as text, with a figure, a sound or both."""
+
+    label: str
+    figure: Figure | None = None
+    audio: np.ndarray | None = None
+
+
+def explore(
+    key: str,
+    frames: Iterable[Frame],
+    *,
+    name: str,
+    caption: str,
+    alt: str = "",
+    start: int = 0,
+    sr: int = 16000,
+    source: Source = "",
+) -> None:
+    """Show a slider over frames computed beforehand, so that it needs no kernel.
+
+    Parameters
+    ----------
+    frames
+        Five to eight are enough; drawing one takes about 0.2 s. Keep the axes' limits fixed.
+    name, caption, alt
+        Plain text: what the slider sets, what to notice, and what the pictures show.
+    start
+        The index of the frame shown first.
+    sr, source
+        As for `listen`, if the frames have sound.
+    """
+    drawn = [(f, f.figure and _picture(f.figure, 120)) for f in frames]
+    sounds = [(f"{name} {f.label}", f.audio) for f, _ in drawn if f.audio is not None]
+    if (sounds and not source) or (not alt and any(uri for _, uri in drawn)):
+        raise InputError(f"{key}: sound needs a source, and pictures need alt text")
+    players = iter(_players(sounds, sr) if sounds else ())
+    body = "".join(
+        f'<div class="frame" data-label="{escape(f.label)}"{"" if i == start else " hidden"}>'
+        + (_img(f"{key}-{i}", uri, f"{alt} ({name}: {f.label})") if uri else "")
+        + ("" if f.audio is None else next(players))
+        + "</div>"
+        for i, (f, uri) in enumerate(drawn)
+    )
+    slider = (
+        f'<label>{escape(name)} <input type="range" min="0" max="{len(drawn) - 1}" value="{start}" '
+        f'autocomplete="off" oninput="{escape(SLIDE)}"> '
+        f"<output>{escape(drawn[start][0].label)}</output></label>"
+    )
+    text = _caption(f"{caption} {_credit(source)}".strip())
+    page = f'<figure class="explore" id="{escape(key)}">{slider}{body}{text}</figure>'
+    display({"text/html": page}, raw=True)
+
+
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[Any]], *, caption: str = "", markup: bool = False
+) -> None:
+    """Show a table; format numbers before passing them.
+
+    Its text is shown as it is, unless ``markup`` says that it is MyST, with maths and links.
+    """
+
+    def text(value: Any) -> str:
+        line = " ".join(str(value).split())
+        if markup:
+            return line.replace("|", r"\|")
+        return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", line)
+
+    cells = [list(header), *map(list, rows)]
+    if any(len(row) != len(header) for row in cells):
+        raise InputError(f"every row needs {len(header)} cells, as the header has")
+    lines = [f"| {' | '.join(map(text, row))} |" for row in cells]
+    lines.insert(1, "|" + ":--|" * len(header))
+    plain = "\n".join(" | ".join(map(str, row)) for row in cells)
+    display(
+        {"text/markdown": "\n".join([*lines, "", text(caption)]), "text/plain": plain}, raw=True
+    )
+
+
+def claims(found: Iterable["Claim"], *, link: bool = False) -> None:
+    """Show claims, a row each, with every comparison's interval and verdict.
+
+    With ``link``, each id leads to the chapter that tests the claim.
+    """
+
+    def outcome(finding: "Finding") -> str:
+        interval = format(finding.difference, "+.2f").replace("-", "−")
+        return (
+            f"**{finding.verdict.capitalize()}** on {finding.corpus}, {finding.compared}: "
+            f"{finding.ours}; difference {interval} {finding.unit}."
+        )
+
+    rows = [
+        (
+            f"{{ref}}`{claim.id} <{claim.chapter}>`" if link else claim.id,
+            claim.statement,
+            claim.printed or "none",
+            "<br>".join(map(outcome, claim.findings)),
+        )
+        for claim in found
+    ]
+    table(
+        ("Id", "Claim", "Printed", "Our verdicts, figures and 95% intervals"),
+        rows,
+        caption="Each difference is signed so that the claim predicts a positive value. "
+        "† marks a question that we add.",
+        markup=True,
+    )

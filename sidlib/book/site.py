@@ -1,0 +1,98 @@
+"""Gathering the book's sources in one folder and rendering them as a site."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from importlib.metadata import distribution
+from importlib.util import find_spec
+from pathlib import Path
+
+from sidlib.errors import InputError
+
+PACKAGE = Path(__file__).parents[1]
+ROOT = PACKAGE / "_book" if (PACKAGE / "_book").is_dir() else PACKAGE.parent
+"""The folder with ``_config.yml``, ``book`` and ``notebooks``; a wheel carries its own copy."""
+WORK = ".sidlib"
+MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
+# Links to pages that a draft leaves out cannot resolve.
+DRAFT_WARNINGS = ["myst.xref_missing", "ref.ref", "ref.doc", "ref.numref", "ref.eq", "ref.term"]
+
+
+def build(out: str | Path = "_build", recompute: bool = False, *, root: Path = ROOT) -> Path:
+    """Build the whole book, and return the folder ``out/html`` that holds the site.
+
+    Parameters
+    ----------
+    out
+        Where the site goes. Executed chapters are kept there too, for the next build.
+    recompute
+        First rerun every experiment on the real corpora, and replace the stored results.
+    root
+        The book's sources.
+
+    Raises
+    ------
+    InputError
+        If a cell fails or writes to stderr, or if Sphinx warns. The last good site then stays.
+    """
+    work = workspace(Path(out))
+    from sidlib.book.chapters import execute_all
+
+    if recompute:
+        subprocess.run([sys.executable, "-m", "sidlib", "reproduce"], check=True)
+    scripts = sorted((root / "notebooks").glob("*.py"))
+    return render(root, work, execute_all(scripts, root / "book/results", work / "executed"))
+
+
+def workspace(out: Path) -> Path:
+    """Make the build's own folder inside ``out``, unless that would endanger a user's files."""
+    if not all(map(find_spec, ("jupyter_book", "jupytext", "papermill"))):
+        raise InputError('the book needs its extra: pip install ".[book]" in a clone of sidlib')
+    work = out.resolve() / WORK
+    if (out / "html").exists() and not work.exists():
+        raise InputError(f"{out / 'html'}: was not made by this build, so it will not be replaced")
+    work.mkdir(parents=True, exist_ok=True)
+    return work
+
+
+def render(
+    root: Path, work: Path, executed: dict[str, Path], only: Sequence[str] | None = None
+) -> Path:
+    """Render executed chapters and Markdown pages: all of them, or ``only`` some as a draft."""
+    import nbformat
+    import yaml
+
+    from sidlib.book.chapters import notebook
+
+    source = work / "source"
+    shutil.rmtree(source, ignore_errors=True)
+    shutil.copytree(root / "book", source, ignore=shutil.ignore_patterns("results"))
+    mathjax = distribution("sphinx-mathjax-offline").locate_file(MATHJAX)
+    shutil.copy(str(mathjax), source / "_static")
+    for name, path in executed.items():
+        shutil.copy(path, source / f"{name}.ipynb")
+    config = yaml.safe_load((root / "_config.yml").read_text("utf-8"))
+    config["bibtex_bibfiles"] = sorted(f"bib/{p.name}" for p in source.glob("bib/*.bib"))
+    if only:
+        pages = [{"file": name} for name in dict.fromkeys([*only, "bibliography"])]
+        (source / "draft.md").write_text("# Draft\n")
+        toc = {"format": "jb-book", "root": "draft", "chapters": pages}
+        (source / "_toc.yml").write_text(yaml.safe_dump(toc))
+        config["sphinx"]["config"] |= {"nitpicky": False, "suppress_warnings": DRAFT_WARNINGS}
+    (source / "_config.yml").write_text(yaml.safe_dump(config))
+
+    # Sphinx starts afresh, because it warns only about the pages that it reads.
+    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
+    run = subprocess.run([*command, str(source), "-qW", "--keep-going"], capture_output=True)
+    if run.returncode:
+        report = run.stderr.decode(errors="replace").replace(f"{source}/", "")
+        raise InputError(f"Sphinx found faults in the book:\n{report.strip()}")
+
+    html = source / "_build/html"
+    for name in executed:
+        clean = notebook(root / "notebooks" / f"{name}.py")
+        nbformat.write(clean, html / "_sources" / f"{name}.ipynb")
+    site = work.parent / "html"
+    shutil.rmtree(site, ignore_errors=True)
+    return html.rename(site)

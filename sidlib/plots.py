@@ -1,0 +1,110 @@
+"""Plots that the book and the evaluation report share. Each draws on the axes that it is given."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from cycler import cycler
+from matplotlib.axes import Axes
+from matplotlib.image import AxesImage
+from scipy.special import ndtri
+
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#777777")
+"""Seven of Okabe and Ito's colour-blind-safe colours, and a grey: ``"C0"`` to ``"C7"``."""
+
+STYLE: dict[Any, Any] = {
+    "figure.figsize": (7.5, 3.0),
+    "figure.constrained_layout.use": True,
+    "figure.facecolor": "white",  # a white card reads the same on light and dark pages
+    "figure.max_open_warning": 0,
+    "font.size": 9.5,
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "grid.color": "#dddddd",
+    "axes.axisbelow": True,
+    "legend.frameon": False,
+    "lines.linewidth": 1.5,
+    "image.cmap": "magma",
+}
+"""Matplotlib settings, for ``rcParams.update`` or ``rc_context``."""
+
+
+def spectrogram(
+    ax: Axes,
+    spectrum: np.ndarray,
+    *,
+    sr: float,
+    hop: int,
+    peak: float | None = None,
+    range_db: float = 70.0,
+    colorbar: bool = True,
+) -> AxesImage:
+    """Draw an STFT or its magnitude, of shape (frames, bins), in dB against seconds and kHz.
+
+    ``peak`` is the magnitude shown as 0 dB, by default the largest. Give panels the same one to
+    make them comparable.
+    """
+    magnitude = np.abs(spectrum)
+    level = 20 * np.log10(magnitude / (peak or magnitude.max() or 1) + 1e-10)
+    extent = (0, len(level) * hop / sr, 0, sr / 2000)
+    image = ax.imshow(level.T, origin="lower", aspect="auto", extent=extent, vmin=-range_db, vmax=0)
+    ax.set(xlabel="Time (s)", ylabel="Frequency (kHz)")
+    if colorbar:
+        ax.figure.colorbar(image, ax=ax, label="Level (dB)", pad=0.02)
+    return image
+
+
+def det_curve(ax: Axes, false_accepts: np.ndarray, false_rejects: np.ndarray, **line: Any) -> None:
+    """Draw error rates, as fractions, on normal-deviate axes; ``line`` goes to ``ax.plot``."""
+    rates = np.clip([false_accepts, false_rejects], 1e-6, 1 - 1e-6)
+    ax.plot(*ndtri(rates), **line)
+    ticks = np.array([0.1, 1, 5, 20, 50, 80])
+    limits = tuple(ndtri([0.0005, 0.85]))
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_ticks(ndtri(ticks / 100), [f"{tick:g}" for tick in ticks])
+    ax.set(xlim=limits, ylim=limits, xlabel="False accepts (%)", ylabel="False rejects (%)")
+    ax.set_aspect("equal")
+    ax.grid(True)
+
+
+def confusion_matrix(ax: Axes, counts: np.ndarray, labels: Sequence[str]) -> None:
+    """Draw counts of shape (true voices, answers), shaded by each one's share of its row."""
+    share = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    image = ax.imshow(100 * share, cmap="Blues", vmin=0, vmax=100)
+    ax.figure.colorbar(image, ax=ax, label="Share of the true voice's tests (%)")
+    ax.set(xlabel="Answer", ylabel="True voice")
+    text: dict[str, Any] = {"parse_math": False, "fontsize": min(9, 220 / len(labels))}
+    ax.set_xticks(range(len(labels)), labels, rotation=45, ha="right", **text)
+    ax.set_yticks(range(len(counts)), labels[: len(counts)], **text)
+    for row, column in np.argwhere(counts) if len(labels) <= 20 else ():
+        colour = "white" if share[row, column] > 0.55 else "black"
+        ax.text(column, row, f"{counts[row, column]:g}", ha="center", va="center", c=colour, size=8)
+
+
+def intervals(
+    ax: Axes,
+    estimates: Mapping[str, Sequence[float]],
+    *,
+    xlabel: str,
+    scale: float = 1.0,
+    reference: float | None = None,
+    offset: float = 0.0,
+    **line: Any,
+) -> None:
+    """Draw named estimates, each (value, low, high), as dots with bars, from the top down.
+
+    ``scale`` multiplies them (100 for per cent) and ``reference`` marks a plotted value, such as
+    chance. For several series on the same rows, call again with another ``offset`` and a ``label``.
+    """
+    value, low, high = scale * np.array([tuple(e) for e in estimates.values()], float).T
+    rows = np.arange(len(value))
+    (dots,) = ax.plot(value, rows + offset, **{"marker": "o", "linestyle": ""} | line)
+    ax.hlines(rows + offset, low, high, color=dots.get_color())
+    ax.set_yticks(rows, list(estimates), parse_math=False)
+    ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel=xlabel)
+    ax.grid(True, axis="x")
+    if reference is not None:
+        ax.axvline(reference, color="0.4", linestyle=":", linewidth=1)
