@@ -49,8 +49,8 @@ _GUIDE = {
     "EER": "The equal error rate: how often a claim is wrongly accepted, at the threshold where "
     "as many are wrongly rejected. Lower is better; guessing gives 50%.",
     "minDCF": "The lowest cost of errors when 1 claim in 100 is true: 0 is perfect, 1 is useless.",
-    "[low, high]": "A 95% interval, from resampling whole groups (for a trial list, voices). Two "
-    "recipes differ in accuracy only if the interval of their difference leaves out 0.",
+    "[low, high]": "A 95% interval, from resampling whole groups (for a trial list, voices). A "
+    "gain of points of accuracy over the first recipe counts only if its interval leaves out 0.",
 }
 
 

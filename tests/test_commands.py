@@ -94,11 +94,13 @@ def test_a_name_cannot_break_a_line(run, home, tmp_path):
 
 
 def test_verify(run, home, tmp_path):
-    files = [write(tmp_path / f"{voice}.wav", speech(voice, 9)) for voice in (0, 1)]
-    status, lines, _ = run("verify", home / "model", VOICES[0], tmp_path, "--json")
+    files = [write(tmp_path / "own.wav", speech(0, 9)), starter.singing()[0].path]
+    status, lines, _ = run("verify", home / "model", VOICES[0], *files, "--json")
     own, other = map(json.loads, lines)
     assert (status, own["accepted"], other["accepted"]) == (0, True, False)
     assert own["score"] > other["score"] and other["reason"]
+    _, (line,), _ = run("verify", home / "model", VOICES[0], files[0], "--rate=1e-15")
+    assert line.split("\t")[1] == "reject"
     for arguments, cause in ((["nobody"], "not enrolled"), ([VOICES[0], "--text=a"], "words")):
         status, lines, (error,) = run("verify", home / "model", *arguments, files[0])
         assert (status, lines) == (1, []) and cause in error

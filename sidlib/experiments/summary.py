@@ -135,7 +135,7 @@ class Evaluation:
             row |= {"EER": f"{trials.eer:.1%}", "minDCF": f"{min_dcf(*trials.sides()):.3f}"}
             if self.voices and len(self.trials) > 1:
                 gain = mean_interval(100.0 * trials.correct - 100 * baseline.correct, trials.group)
-                row[f"accuracy minus {first}'s (points)"] = "" if name == first else f"{gain:+.1f}"
+                row[f"points over {first}"] = "" if name == first else f"{gain:+.1f}"
             table.append(row)
         return [list(table[0]), *(list(row.values()) for row in table)]
 
