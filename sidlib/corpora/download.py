@@ -1,0 +1,111 @@
+"""Fetching a corpus, and checking it file by file.
+
+Files are recognised by their content, and written to the paths in our own list. An archive's own
+names, links and layout are never used, so it cannot write outside the corpus's folder.
+"""
+
+import gzip
+import hashlib
+import sys
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pooch
+
+from sidlib.corpora.catalogue import CORPORA, folder
+from sidlib.errors import InputError
+from sidlib.files import atomic
+
+CHECKSUMS = Path(__file__).with_name("checksums")
+LARGEST_FILE = 64 << 20  # bytes; no corpus has a file near this size
+TIMEOUT = 60  # seconds of silence from a server
+
+
+def digest(content: bytes) -> str:
+    """The first 80 bits of a file's SHA-256. In a text file, line endings do not count."""
+    if content.isascii():
+        content = content.replace(b"\r\n", b"\n")
+    return hashlib.sha256(content).hexdigest()[:20]
+
+
+def record(name: str, paths: Iterable[Path]) -> None:
+    """Store the checksums of a trusted copy's files, which lie in the corpus's folder."""
+    lines = [f"{p.relative_to(folder(name)).as_posix()}\t{digest(p.read_bytes())}\n" for p in paths]
+    listing = "".join(sorted(lines)).encode()
+    (CHECKSUMS / f"{name}.tsv.gz").write_bytes(gzip.compress(listing, mtime=0))
+
+
+def lacking(name: str) -> dict[Path, str]:
+    """The corpus's files that are absent or altered, each with the checksum that it should have.
+
+    A copy that was unpacked into a subfolder of the corpus's folder counts.
+    """
+    present = {path.parts[-2:]: path for path in folder(name).rglob("*") if path.is_file()}
+    wanted = {}
+    for line in gzip.decompress((CHECKSUMS / f"{name}.tsv.gz").read_bytes()).decode().splitlines():
+        relative, checksum = line.split("\t")
+        path = folder(name) / relative
+        path = present.get(path.parts[-2:], path)
+        if not path.is_file() or digest(path.read_bytes()) != checksum:
+            wanted[path] = checksum
+    return wanted
+
+
+def _contents(archive: Path) -> Iterator[bytes]:
+    """The content of each ordinary file in a zip or tar archive."""
+    if tarfile.is_tarfile(archive):
+        with tarfile.open(archive) as tar:
+            for member in tar:
+                file = tar.extractfile(member) if member.isfile() else None
+                if file and member.size <= LARGEST_FILE:
+                    yield file.read()
+    else:
+        with zipfile.ZipFile(archive) as zipped:
+            yield from (zipped.read(m) for m in zipped.infolist() if m.file_size <= LARGEST_FILE)
+
+
+def _fetch(url: str, places: dict[str, list[Path]], scratch: Path) -> None:
+    """Download an archive and write the wanted files that it holds, taking them off ``places``."""
+    with tempfile.TemporaryDirectory(dir=scratch, prefix=".download-") as temporary:
+        archive = Path(temporary, "archive")
+        fetch = pooch.HTTPDownloader(sys.stderr.isatty(), chunk_size=1 << 16, timeout=TIMEOUT)
+        fetch(url, str(archive), None)
+        for content in _contents(archive):
+            for path in places.pop(digest(content), []):
+                with atomic(path) as partial:
+                    partial.write_bytes(content)
+
+
+def download(name: str) -> Path:
+    """Make sure that a corpus is in its folder, whole and unaltered, and return the folder.
+
+    Nothing is fetched if it already is, however it got there.
+    """
+    if name not in CORPORA:
+        raise InputError(f"no corpus is called {name!r}; there are {', '.join(CORPORA)}")
+    corpus, failures = CORPORA[name], []
+    print(f"{name}: by {corpus.citation}. Terms: {corpus.licence}.", file=sys.stderr)
+    places = defaultdict(list)
+    for path, checksum in lacking(name).items():
+        places[checksum].append(path)
+    for url in corpus.urls:
+        if not places:
+            break
+        print(f"{name}: fetching {url}", file=sys.stderr)
+        folder(name).mkdir(parents=True, exist_ok=True)
+        try:
+            _fetch(url, places, folder(name).parent)
+            failures.append(f"{url} lacks files or has altered ones")
+        except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error) as error:
+            failures.append(f"{url} failed ({type(error).__name__}: {error})")
+    if missing := sorted(path for paths in places.values() for path in paths):
+        raise InputError(
+            f"{name}: {len(missing)} file(s) are still missing or altered, such as {missing[0]}. "
+            f"{'; '.join(failures)}. A copy from elsewhere can be put in {folder(name)}"
+        )
+    return folder(name)
