@@ -108,3 +108,22 @@ def intervals(
     ax.grid(True, axis="x")
     if reference is not None:
         ax.axvline(reference, color="0.4", linestyle=":", linewidth=1)
+
+
+def verdicts(ax: Axes, claims: Mapping[str, Sequence[str]]) -> None:
+    """Draw, above each claim's id, one marker for the verdict of each of its comparisons."""
+    looks = {"holds": ("o", "C0"), "inconclusive": ("s", "0.7"), "does not hold": ("X", "C1")}
+    order = list(looks)
+    points = [
+        (column, row, verdict)
+        for column, found in enumerate(claims.values())
+        for row, verdict in enumerate(sorted(found, key=order.index), 1)
+    ]
+    for name, (marker, colour) in looks.items():
+        x, y = np.array([p[:2] for p in points if p[2] == name]).reshape(-1, 2).T
+        ax.plot(x, y, marker, color=colour, markersize=9, label=name.capitalize())
+    ax.set_xticks(range(len(claims)), list(claims))
+    ax.set(xlabel="Claim", ylabel="Comparisons")
+    ax.locator_params(axis="y", integer=True)
+    ax.margins(x=0.03, y=0.1)
+    ax.legend(ncols=3, loc="lower left", bbox_to_anchor=(0, 1))

@@ -13,6 +13,7 @@ from PIL import Image
 from sidlib.book.chapters import execute_all
 from sidlib.book.site import ROOT, render, workspace
 from sidlib.errors import InputError
+from sidlib.experiments import store
 
 PICTURE = re.compile(r'data-key="([^"]+)" src="data:image/webp;base64,([^"]+)"')
 
@@ -45,7 +46,7 @@ def main() -> None:
         parser.error(f"no such page: {', '.join(missing)}")
     try:
         work = workspace(options.out)
-        executed = execute_all(scripts, ROOT / "book/results", work / "executed")
+        executed = execute_all(scripts, store.folder(), work / "executed")
         for path in executed.values():
             summarise(path, options.out / "figures")
         if options.render:

@@ -44,7 +44,7 @@ def fingerprint(results: Path) -> bytes:
     return digest.digest()
 
 
-def execute(script: Path, target: Path) -> str | None:
+def execute(script: Path, results: Path, target: Path) -> str | None:
     """Run one chapter in an empty folder, with no corpus or cache; say what went wrong, if any."""
     with tempfile.TemporaryDirectory() as folder:
         clean, done = Path(folder, "clean.ipynb"), Path(folder, "done.ipynb")
@@ -54,6 +54,7 @@ def execute(script: Path, target: Path) -> str | None:
             **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
             "PYTHONHASHSEED": "0",
             "SIDLIB_JOBS": "1",
+            "SIDLIB_RESULTS": str(results.resolve()),
             "SIDLIB_DATA": str(Path(folder, "data")),
             "SIDLIB_CACHE": str(Path(folder, "cache")),
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
@@ -91,7 +92,7 @@ def execute_all(scripts: Sequence[Path], results: Path, store: Path) -> dict[str
         for old in store.glob(f"{script.stem}.*.ipynb"):
             old.unlink()
         start = time.perf_counter()
-        problem = execute(script, targets[script.stem])
+        problem = execute(script, results, targets[script.stem])
         outcome = f"{'failed' if problem else 'executed'} {script.name}"
         print(f"{outcome} in {time.perf_counter() - start:.0f} s\n", end="", file=sys.stderr)
         return problem and f"{script.name} failed: {problem}"

@@ -14,6 +14,7 @@ PACKAGE = Path(__file__).parents[1]
 ROOT = PACKAGE / "_book" if (PACKAGE / "_book").is_dir() else PACKAGE.parent
 """The folder with ``_config.yml``, ``book`` and ``notebooks``; a wheel carries its own copy."""
 WORK = ".sidlib"
+HIDDEN = {"_book", "__main__", "cli", "make_starter"}  # not in the API reference
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 # Links to pages that a draft leaves out cannot resolve.
 DRAFT_WARNINGS = ["myst.xref_missing", "ref.ref", "ref.doc", "ref.numref", "ref.eq", "ref.term"]
@@ -38,11 +39,14 @@ def build(out: str | Path = "_build", recompute: bool = False, *, root: Path = R
     """
     work = workspace(Path(out))
     from sidlib.book.chapters import execute_all
+    from sidlib.experiments import all_experiments, store
 
     if recompute:
-        subprocess.run([sys.executable, "-m", "sidlib", "reproduce"], check=True)
+        for experiment in all_experiments().values():
+            print(f"reproducing {experiment.name}", file=sys.stderr)
+            store.reproduce(experiment)
     scripts = sorted((root / "notebooks").glob("*.py"))
-    return render(root, work, execute_all(scripts, root / "book/results", work / "executed"))
+    return render(root, work, execute_all(scripts, store.folder(), work / "executed"))
 
 
 def workspace(out: Path) -> Path:
@@ -54,6 +58,16 @@ def workspace(out: Path) -> Path:
         raise InputError(f"{out / 'html'}: was not made by this build, so it will not be replaced")
     work.mkdir(parents=True, exist_ok=True)
     return work
+
+
+def _api() -> str:
+    """A section of the API reference for every module, so that none can be forgotten."""
+    paths = (path.relative_to(PACKAGE.parent).with_suffix("") for path in PACKAGE.rglob("*.py"))
+    names = {".".join(p.parts).removesuffix(".__init__") for p in paths if not HIDDEN & {*p.parts}}
+    return "".join(
+        f"\n## {name}\n\n```{{eval-rst}}\n.. automodule:: {name}\n   :members:\n```\n"
+        for name in sorted(names - {"sidlib"})
+    )
 
 
 def render(
@@ -72,6 +86,9 @@ def render(
     shutil.copy(str(mathjax), source / "_static")
     for name, path in executed.items():
         shutil.copy(path, source / f"{name}.ipynb")
+    if (source / "api.md").exists():
+        with (source / "api.md").open("a", encoding="utf-8") as page:
+            page.write(_api())
     config = yaml.safe_load((root / "_config.yml").read_text("utf-8"))
     config["bibtex_bibfiles"] = sorted(f"bib/{p.name}" for p in source.glob("bib/*.bib"))
     if only:

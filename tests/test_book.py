@@ -1,0 +1,158 @@
+"""The build's promises, on a book of two tiny chapters. Whatever starts a kernel is slow."""
+
+import shutil
+import subprocess
+import sys
+
+import matplotlib.pyplot as plt
+import nbformat
+import numpy as np
+import pytest
+import yaml
+
+from sidlib.book import build, chapters, display
+from sidlib.book.site import ROOT
+from sidlib.corpora import starter
+from sidlib.errors import InputError
+
+CHAPTER = """# %% [markdown]
+# # Title
+#
+# {prose}
+
+# %% tags=["parameters"]
+size = 2
+
+# %%
+{code}
+"""
+SETUP = "from sidlib.book import display as show\nshow.setup()\n"
+
+
+@pytest.fixture
+def book(tmp_path, monkeypatch):
+    """book(name=(prose, code), ...) writes those chapters and builds."""
+    root = tmp_path / "root"
+    for folder in ("book/_static", "book/bib", "book/results", "notebooks"):
+        (root / folder).mkdir(parents=True)
+    shutil.copy(ROOT / "_config.yml", root)
+    shutil.copy(ROOT / "book/bib/general.bib", root / "book/bib")
+    monkeypatch.setenv("SIDLIB_RESULTS", str(root / "book/results"))
+
+    def run(**pages):
+        for name, (prose, code) in pages.items():
+            (root / f"notebooks/{name}.py").write_text(CHAPTER.format(prose=prose, code=code))
+        others = [{"file": path.stem} for path in root.glob("notebooks/[!i]*.py")]
+        toc = {"format": "jb-book", "root": "index"} | ({"chapters": others} if others else {})
+        (root / "book/_toc.yml").write_text(yaml.safe_dump(toc))
+        return build(tmp_path / "out", root=root)
+
+    return run
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    outputs = []
+    monkeypatch.setattr(display, "display", lambda data, **_: outputs.append(data))
+    return outputs
+
+
+def test_the_contents_list_every_page():
+    toc = yaml.safe_load((ROOT / "book/_toc.yml").read_text())
+    listed = [toc["root"], *(page["file"] for part in toc["parts"] for page in part["chapters"])]
+    pages = [p.relative_to(ROOT / "book").with_suffix("") for p in ROOT.glob("book/**/*.md")]
+    scripts = [p.stem for p in ROOT.glob("notebooks/*.py")]
+    assert sorted(listed) == sorted([*(page.as_posix() for page in pages), *scripts])
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("notebooks/*.py")), ids=lambda p: p.stem)
+def test_every_chapter_checks_its_parameters(script):
+    assert ".setup()" in script.read_text(encoding="utf-8")
+
+
+def test_a_change_to_the_code_or_the_results_changes_the_fingerprint(tmp_path, monkeypatch):
+    monkeypatch.setattr(chapters, "PACKAGE", tmp_path / "code")
+    seen = set()
+    for name in ("code/a.py", "code/trained/a.npz", "results/a.npz", "code/__pycache__/a.pyc"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("new")
+        seen.add(chapters.fingerprint(tmp_path / "results"))
+    assert len(seen) == 3
+
+
+def test_a_folder_that_the_build_did_not_make_is_kept(tmp_path):
+    (tmp_path / "html").mkdir()
+    with pytest.raises(InputError, match="will not be replaced"):
+        build(tmp_path)
+
+
+def test_gpl_audio_is_not_played(shown):
+    with pytest.raises(InputError, match="only CC and MIT"):
+        display.listen({"x": np.ones(800)}, sr=8000, source=starter.voices(["tuxpaint-da"]))
+    assert not shown
+
+
+def test_a_readers_text_stays_text(shown):
+    from markdown_it import MarkdownIt
+
+    name = "<b>*A*</b> | [b](c) `d`"
+    display.table(["Voice"], [[name]])
+    page = MarkdownIt().enable("table").render(shown[0]["text/markdown"])
+    assert "&lt;b&gt;*A*&lt;/b&gt; | [b](c) `d`</td>" in page
+    display.listen({name: np.ones(800)}, sr=8000, source="Synthesised.")
+    display.figure("key", plt.figure(figsize=(1, 1)), caption=name, alt=name)
+    assert not any("<b>" in output["text/html"] for output in shown[1:])
+
+
+@pytest.mark.parametrize(("value", "spec"), [(float("nan"), ".1f"), (0.1, "")])
+def test_a_glued_number_is_finite_and_formatted(value, spec):
+    with pytest.raises(InputError, match="key"):
+        display.glue("key", value, spec)
+
+
+@pytest.mark.slow
+def test_only_what_changed_is_executed_again(book, tmp_path, capsys):
+    def executed(**pages):
+        site = book(**pages)
+        return site, sorted(line.split()[1] for line in capsys.readouterr().err.splitlines())
+
+    glued = ("It is {glue:text}`x`.", SETUP + "show.glue('x', size / 3, '.1%')")
+    site, names = executed(index=glued, other=("", "1"))
+    assert names == ["index.py", "other.py"]
+    assert ">66.7%<" in (site / "index.html").read_text(encoding="utf-8")
+    assert executed(other=("", "2"))[1] == ["other.py"]
+    (tmp_path / "root/book/results/new.npz").write_text("scores")
+    assert executed()[1] == ["index.py", "other.py"]
+
+    def papermill(name):
+        arguments = [site / "_sources/index.ipynb", "done.ipynb", "-p", name, "3"]
+        command = [sys.executable, "-m", "papermill", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    assert papermill("size").returncode == 0
+    output = nbformat.read(tmp_path / "done.ipynb", 4).cells[-1].outputs[0]
+    assert output.data["text/plain"] == "x = 100.0%"
+    misspelt = papermill("sise")
+    assert misspelt.returncode and "unknown parameter 'sise'" in misspelt.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [("assert size == 3", "AssertionError"), ("import warnings\nwarnings.warn('x')", "stderr")],
+)
+def test_a_bad_cell_fails_the_build(book, code, message):
+    with pytest.raises(InputError, match=rf"(?s)index\.py failed.*{message}"):
+        book(index=("", code))
+
+
+@pytest.mark.slow
+def test_a_warning_fails_every_build_and_spares_the_last_good_site(book):
+    site = book(index=("Good.", "1"))
+    prose = "{ref}`no-label` {glue:text}`no-key` {cite}`no-paper` {py:func}`sidlib.no_function`"
+    for _ in range(2):
+        with pytest.raises(InputError) as error:
+            book(index=(prose, "1"))
+        for name in ("no-label", "no-key", "no-paper", "no_function"):
+            assert name in str(error.value)
+    assert "Good." in (site / "index.html").read_text(encoding="utf-8")
