@@ -24,11 +24,12 @@ sphinx:
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
     - sphinx_exercise
+    - sidlib.book.reference
   config:
     language: en_GB
     nitpicky: true
-    # Other libraries' types have no page here to link to.
-    nitpick_ignore_regex: [["py:(class|obj|exc)", "(?!sidlib\\.).*"]]
+    # Signatures name type variables and other libraries' types, which have no entry to link to.
+    nitpick_ignore_regex: [["py:(class|obj|exc)", ".*"]]
     default_role: literal
     autodoc_member_order: bysource
     autodoc_preserve_defaults: true

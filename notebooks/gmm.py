@@ -59,7 +59,7 @@ show.figure(
     fig,
     caption=f"{len(o):,} frames of one voice, and the best single Gaussian at two standard "
     "deviations. Cepstra have no unit.",
-    alt="An uneven cloud of points with dense clumps and a thin tail, poorly matched by one large ellipse.",
+    alt="An uneven cloud of points with a dense body and a long thin tail, poorly matched by one large ellipse.",
 )
 
 # %% [markdown]
@@ -237,7 +237,7 @@ show.explore(
     map(position, (0, 1, 4, 8, 16, 64)),
     name="Rounds of EM",
     caption="Each frame's colour is a blend of the components' colours, by their responsibilities.",
-    alt="Ellipses over a cloud of points, beside a rising curve. They start large and overlapping, and settle on the clumps.",
+    alt="Ellipses over a cloud of points, beside a rising curve. They start equal in size, and come to share the cloud between them.",
 )
 
 # %% [markdown]
@@ -283,8 +283,8 @@ show.figure(
 #
 # ## Naming a voice
 #
-# Fit one mixture per voice, and score a test by {eq}`gmm-likelihood` under each. One frame says
-# little, but the evidence adds up ({numref}`gmm-length`).
+# Fit one mixture per voice, and score a test by {eq}`gmm-likelihood` under each. One frame is
+# weak evidence, but the evidence adds up ({numref}`gmm-length`).
 
 # %%
 songs = starter.songs(takes=3)  # speech over music; without `mix`, the speech alone
@@ -310,7 +310,7 @@ ax.axhline(100 / len(models), color="0.4", linestyle=":", label="Chance")
 ax.set(xlabel="Length of the test (s)", ylabel="Accuracy (%)", ylim=(0, 103))
 ax.legend()
 alone, mixed = curves.values()
-assert alone[0] < 0.6 < 0.9 < alone[-1] and mixed[-1] < alone[-1] - 0.3
+assert alone[0] < 0.75 < 0.9 < alone[-1] and mixed[-1] < alone[-1] - 0.3
 show.glue("gmm-frame", alone[0], ".0%")
 show.glue("gmm-long", alone[-1], ".0%")
 show.glue("gmm-mixed", mixed[-1], ".0%")

@@ -234,8 +234,7 @@ show.figure(
 #
 # Try the simplest system there is. Describe a take by the mean and standard deviation of its MFCCs,
 # leaving out $c_0$. Average two takes of each starter voice, and give each further take the name of
-# the nearest average. Then test the same takes again through a duller microphone (a weighted two-point
-# average), and over music of equal energy.
+# the nearest average. Then test the same takes again over music of equal energy.
 
 
 # %%
@@ -258,22 +257,20 @@ def accuracy(clips):
 
 tests = np.flatnonzero(is_test)
 clean = accuracy(speech[i] for i in tests)
-dull = accuracy(np.convolve(speech[i], [0.7, 0.3]) for i in tests)
 mixed = accuracy(songs[i].load(sr) for i in tests)
 
 # %% tags=["remove-cell"]
-assert clean > 0.85 and dull <= clean and mixed < clean - 0.3
+assert clean > 0.85 and mixed < clean - 0.3
 show.glue("mfcc-voices", len(centres))
 show.glue("mfcc-tests", len(tests))
 show.glue("mfcc-clean", clean, ".0%")
-show.glue("mfcc-dull", dull, ".0%")
 show.glue("mfcc-mixed", mixed, ".0%")
 
 # %% [markdown]
 # Among {glue:text}`mfcc-voices` voices, {glue:text}`mfcc-clean` of the {glue:text}`mfcc-tests`
 # clean takes get the right name. That is flattering, since each starter voice has its own language
 # or microphone, and {eq}`mfcc-sum` says that the microphone is in the cepstrum as much as the voice
-# is. With the slightly duller one, accuracy is {glue:text}`mfcc-dull`.
+# is.
 #
 # Over music it is {glue:text}`mfcc-mixed`. (The starter's "songs" are speech over music, not
 # singing.) Music is *added* to the voice before the logarithm, and the logarithm of a sum does not

@@ -60,6 +60,8 @@ ax.axvline(1, color="0.4", linestyle=":")
 ax.set_yticks(range(len(names)), [name.replace("`", "") for name in names])
 ax.set(xscale="log", xlabel="Times as fast as the fastest peer", ylim=(len(names) - 0.5, -0.5))
 ax.xaxis.set_major_formatter("{x:g}×")
+ax.xaxis.set_minor_formatter("")
+ax.xaxis.set_major_locator(plt.LogLocator(subs=(1, 2, 5)))
 ax.grid(True)
 fig.legend(ncols=4, loc="outside upper right")
 aimed = [case for case in compared if case["target"]]

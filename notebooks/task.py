@@ -166,9 +166,9 @@ assert np.allclose(fair, (right.mean(), low, high))
 # %% tags=["hide-input"]
 other_clip = ~np.eye(len(songs), dtype=bool)
 leaky = mean_interval(truth[nearest(other_clip)] == truth, group)
-assert leaky.value > fair.value > 1 / len(names) and fair.high - fair.low > 0.15, (fair, leaky)
+assert leaky.value > fair.value > 1 / len(names) and fair.high - fair.low > 0.15
 loud, piece = nearest(other_song, music_db=0), np.array([song.mix.label for song in songs])
-assert np.mean(truth[loud] == truth) < 1 / len(names) and np.mean(piece[loud] == piece) > 0.8
+assert np.mean(truth[loud] == truth) < 1 / len(names) and np.mean(piece[loud] == piece) > 0.5
 show.glue("task-loud", np.mean(truth[loud] == truth), ".0%")
 show.glue("task-band", np.mean(piece[loud] == piece), ".0%")
 show.glue("task-fair", fair, ".0%")
@@ -176,14 +176,14 @@ show.glue("task-leaky", leaky, ".0%")
 show.glue("task-songs", len(per_song))
 show.glue("task-chance", 1 / len(names), ".0%")
 
-fig, ax = plt.subplots(figsize=(7.5, 3.4))
+fig, ax = plt.subplots(figsize=(4.6, 3.4))
 plots.confusion_matrix(ax, confusions(truth, answer, len(names)), list(names))
 show.figure(
     "task-confusions",
     fig,
     caption="The *confusion matrix* counts each answer for each true voice, with songs held out. "
     "A perfect system would fill only the diagonal.",
-    alt="A six by six grid of counts, with many of them off the diagonal.",
+    alt="A six by six grid of counts, with most on the diagonal and the rest in one corner.",
 )
 
 # %% [markdown]

@@ -1,5 +1,6 @@
 """Gathering the book's sources in one folder and rendering them as a site."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,6 @@ PACKAGE = Path(__file__).parents[1]
 ROOT = PACKAGE / "_book" if (PACKAGE / "_book").is_dir() else PACKAGE.parent
 """The folder with ``_config.yml``, ``book`` and ``notebooks``; a wheel carries its own copy."""
 WORK = ".sidlib"
-HIDDEN = {"_book", "__main__", "cli", "make_starter"}  # not in the API reference
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 # Links to pages that a draft leaves out cannot resolve.
 DRAFT_WARNINGS = ["myst.xref_missing", "ref.ref", "ref.doc", "ref.numref", "ref.eq", "ref.term"]
@@ -60,16 +60,6 @@ def workspace(out: Path) -> Path:
     return work
 
 
-def _api() -> str:
-    """A section of the API reference for every module, so that none can be forgotten."""
-    paths = (path.relative_to(PACKAGE.parent).with_suffix("") for path in PACKAGE.rglob("*.py"))
-    names = {".".join(p.parts).removesuffix(".__init__") for p in paths if not HIDDEN & {*p.parts}}
-    return "".join(
-        f"\n## {name}\n\n```{{eval-rst}}\n.. automodule:: {name}\n   :members:\n```\n"
-        for name in sorted(names - {"sidlib"})
-    )
-
-
 def render(
     root: Path, work: Path, executed: dict[str, Path], only: Sequence[str] | None = None
 ) -> Path:
@@ -86,9 +76,6 @@ def render(
     shutil.copy(str(mathjax), source / "_static")
     for name, path in executed.items():
         shutil.copy(path, source / f"{name}.ipynb")
-    if (source / "api.md").exists():
-        with (source / "api.md").open("a", encoding="utf-8") as page:
-            page.write(_api())
     config = yaml.safe_load((root / "_config.yml").read_text("utf-8"))
     config["bibtex_bibfiles"] = sorted(f"bib/{p.name}" for p in source.glob("bib/*.bib"))
     if only:
@@ -101,7 +88,8 @@ def render(
 
     # Sphinx starts afresh, because it warns only about the pages that it reads.
     command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
-    run = subprocess.run([*command, str(source), "-qW", "--keep-going"], capture_output=True)
+    command += [str(source), "-qW", "--keep-going"]
+    run = subprocess.run(command, env=os.environ | {"NO_COLOR": "1"}, capture_output=True)
     if run.returncode:
         report = run.stderr.decode(errors="replace").replace(f"{source}/", "")
         raise InputError(f"Sphinx found faults in the book:\n{report.strip()}")
