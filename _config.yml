@@ -16,16 +16,26 @@ parse:
 html:
   extra_footer: Text under CC BY 4.0, code under the MIT licence; each sound is credited where it plays.
 
-launch_buttons:
-  notebook_interface: jupyterlab
+latex:
+  use_jupyterbook_latex: false
 
 sphinx:
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
-    - sphinx_exercise
-    - sidlib.book.reference
   config:
+    # Jupyter Book's own list, less those that would load scripts from other hosts.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sidlib.book.reference
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx_book_theme
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_exercise
+      - sphinx_external_toc
+      - sphinx_multitoc_numbering
+      - sphinx_togglebutton
+      - sphinxcontrib.bibtex
     language: en_GB
     nitpicky: true
     # Signatures name type variables and other libraries' types, which have no entry to link to.

@@ -72,8 +72,6 @@ def render(
     source = work / "source"
     shutil.rmtree(source, ignore_errors=True)
     shutil.copytree(root / "book", source, ignore=shutil.ignore_patterns("results"))
-    mathjax = distribution("sphinx-mathjax-offline").locate_file(MATHJAX)
-    shutil.copy(str(mathjax), source / "_static")
     for name, path in executed.items():
         shutil.copy(path, source / f"{name}.ipynb")
     config = yaml.safe_load((root / "_config.yml").read_text("utf-8"))
@@ -95,6 +93,9 @@ def render(
         raise InputError(f"Sphinx found faults in the book:\n{report.strip()}")
 
     html = source / "_build/html"
+    # Added only now, or Jupyter Book would load it a second time, and on every page.
+    mathjax = distribution("sphinx-mathjax-offline").locate_file(MATHJAX)
+    shutil.copy(str(mathjax), html / "_static")
     for name in executed:
         clean = notebook(root / "notebooks" / f"{name}.py")
         nbformat.write(clean, html / "_sources" / f"{name}.ipynb")
