@@ -29,6 +29,7 @@ def _keep_bars(app: Any, what: str, name: str, member: Any, options: Any, lines:
 
 def setup(app: Any) -> None:
     """Register with Sphinx."""
+    app.setup_extension("sphinx.ext.autodoc")
     app.connect("source-read", _add_modules)
     app.connect("autodoc-skip-member", _skip_foreign)
     app.connect("autodoc-process-docstring", _keep_bars, priority=400)  # before Napoleon
