@@ -21,7 +21,7 @@ latex:
 
 sphinx:
   config:
-    # Jupyter Book's own list, less those that would load scripts from other hosts.
+    # Jupyter Book's own list, less Thebe, whose script fails on every page.
     extensions:
       - jupyter_book
       - myst_nb
@@ -29,6 +29,7 @@ sphinx:
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - sphinx_book_theme
+      - sphinx_comments
       - sphinx_copybutton
       - sphinx_design
       - sphinx_exercise
