@@ -66,7 +66,7 @@ def _names(cell: str) -> set[str]:
 
 
 def glue(key: str, value: Any, spec: str = "") -> None:
-    """Format a value, as by ``format(value, spec)``, for the role ``{glue:text}`key```."""
+    """Format a value, as by ``format(value, spec)``, for the prose's ``glue:text`` role."""
     text = format(value, spec)
     if isinstance(value, float | np.floating):
         if not spec or not np.isfinite(value):
@@ -94,7 +94,7 @@ def _img(key: str, uri: str, alt: str) -> str:
 
 
 def figure(key: str, fig: Figure, *, caption: str, alt: str) -> None:
-    """Show a numbered figure, which prose can cite as ``{numref}`key```.
+    """Show a numbered figure, which prose can cite by its key, with the ``numref`` role.
 
     ``caption`` is MyST, so it may hold maths and links; ``alt`` is plain text that describes the
     picture. Figures are best 7.5 inches wide, which is the default.

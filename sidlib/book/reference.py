@@ -3,6 +3,9 @@
 import re
 from typing import Any
 
+from numpy.typing import ArrayLike
+from sphinx.util.typing import stringify_annotation
+
 from sidlib.book.site import PACKAGE
 
 HIDDEN = {"_book", "__main__", "cli", "make_starter", "reference"}
@@ -27,9 +30,16 @@ def _keep_bars(app: Any, what: str, name: str, member: Any, options: Any, lines:
     lines[:] = [re.sub(r"(`+[^`]*`+)|\|", lambda m: m[1] or r"\|", x) for x in lines]
 
 
+def _name_array_like(app: Any, *arguments: Any) -> tuple[Any, ...]:
+    """Show NumPy's ``ArrayLike`` by its name, not as the long union that it stands for."""
+    union = stringify_annotation(ArrayLike, "smart")
+    return tuple(text and text.replace(union, "ArrayLike") for text in arguments[-2:])
+
+
 def setup(app: Any) -> None:
     """Register with Sphinx."""
     app.setup_extension("sphinx.ext.autodoc")
     app.connect("source-read", _add_modules)
+    app.connect("autodoc-process-signature", _name_array_like)
     app.connect("autodoc-skip-member", _skip_foreign)
     app.connect("autodoc-process-docstring", _keep_bars, priority=400)  # before Napoleon
