@@ -20,9 +20,9 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from sidlib.recordings import Recording
 
 from sidlib.corpora import starter
+from sidlib.recordings import Recording
 
 WARM_BUDGET = 0.5  # seconds spent on repeats, of which there is at least one
 

@@ -101,7 +101,8 @@ def intervals(
     """
     value, low, high = scale * np.array([tuple(e) for e in estimates.values()], float).T
     rows = np.arange(len(value))
-    (dots,) = ax.plot(value, rows + offset, **{"marker": "o", "linestyle": ""} | line)
+    line = {"marker": "o", "linestyle": ""} | line
+    (dots,) = ax.plot(value, rows + offset, **line)
     ax.hlines(rows + offset, low, high, color=dots.get_color())
     ax.set_yticks(rows, list(estimates), parse_math=False)
     ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel=xlabel)
