@@ -1,5 +1,6 @@
 """The build's promises, on a book of two tiny chapters. Whatever starts a kernel is slow."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -67,7 +68,7 @@ def test_the_contents_list_every_page():
 
 @pytest.mark.parametrize("script", sorted(ROOT.glob("notebooks/*.py")), ids=lambda p: p.stem)
 def test_every_chapter_checks_its_parameters(script):
-    assert ".setup()" in script.read_text(encoding="utf-8")
+    assert re.search(r"(?m)^(\w+\.)?setup\(\)$", script.read_text(encoding="utf-8"))
 
 
 def test_a_change_to_the_code_or_the_results_changes_the_fingerprint(tmp_path, monkeypatch):
