@@ -48,7 +48,8 @@ def wheel(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def git(tmp_path_factory):
-    return Install(tmp_path_factory.mktemp("git"), f"git+{ROOT.as_uri()}")
+    url = ROOT.as_uri().replace("file://", "git+file://localhost")  # older pips want a host
+    return Install(tmp_path_factory.mktemp("git"), url)
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])

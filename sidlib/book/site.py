@@ -12,8 +12,8 @@ from pathlib import Path
 from sidlib.errors import InputError
 
 PACKAGE = Path(__file__).parents[1]
+# The folder with _config.yml, book/ and notebooks/; a wheel carries its own copy.
 ROOT = PACKAGE / "_book" if (PACKAGE / "_book").is_dir() else PACKAGE.parent
-"""The folder with ``_config.yml``, ``book`` and ``notebooks``; a wheel carries its own copy."""
 WORK = ".sidlib"
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 # Links to pages that a draft leaves out cannot resolve.
