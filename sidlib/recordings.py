@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from sidlib.audio import accompany, load_audio, stream_audio
+from sidlib.decoding import check_file
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Recording:
 
     def fingerprint(self) -> str:
         """A digest that depends on the sound alone, not on the file's name or labels."""
+        check_file(self.path)
         with open(self.path, "rb") as file:
             digest = hashlib.file_digest(file, "sha256")
         mix = self.mix and self.mix.fingerprint()

@@ -25,6 +25,8 @@ def reproduce(options: Namespace) -> bool:
         try:
             if options.list:
                 answer(name, " ".join(known[name].corpora))
+            elif not options.names and not known[name].runnable:
+                complain(f"{name}: left out, since {known[name].needs} is not installed")
             elif options.check:
                 for metric, (old, new, same) in store.check(known[name], jobs=options.jobs).items():
                     answer(name, metric, f"{old:.4g}", f"{new:.4g}", "ok" if same else "DIFFERS")

@@ -12,6 +12,7 @@ from sidlib.recordings import Recording
 
 ENROL_SECONDS = 60
 TEST_SECONDS = 40
+DEVELOPMENT = slice(0, None, 2)  # of the 29, sorted: settings were chosen on their untested audio
 
 
 class Protocol(NamedTuple):

@@ -1,4 +1,4 @@
-"""Experiments turn a protocol and recipes into per-trial scores; claims turn those into verdicts."""
+"""Experiments turn protocols and recipes into scores; claims turn those into verdicts."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

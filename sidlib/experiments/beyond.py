@@ -1,5 +1,10 @@
-"""Experiments on the default separator and the recipes `singer` and `speaker`."""
+"""Experiments on the default separator, on `singer` and `speaker`, and on their peers."""
 
-from sidlib.experiments.store import Experiment
+from sidlib.experiments import beyond_parts, beyond_separation, beyond_voices, peers
 
-EXPERIMENTS: list[Experiment] = []
+EXPERIMENTS = [
+    beyond_separation.SEPARATOR,
+    *beyond_voices.EXPERIMENTS,
+    beyond_parts.PARTS,
+    *peers.EXPERIMENTS,
+]

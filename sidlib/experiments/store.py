@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,8 @@ class Experiment:
         Settings and seeds, recorded with the scores.
     canary_tolerance
         How far a canary score may move, as a share of its array's root mean square.
+    needs
+        A peer's module that sidlib does not install. Running everything leaves it out if absent.
     """
 
     name: str
@@ -52,6 +55,12 @@ class Experiment:
     tolerance: float
     parameters: Mapping[str, Any] = field(default_factory=dict)
     canary_tolerance: float = 5e-3
+    needs: str = ""
+
+    @property
+    def runnable(self) -> bool:
+        """Whether what it `needs` is installed."""
+        return not self.needs or find_spec(self.needs) is not None
 
 
 def folder() -> Path:

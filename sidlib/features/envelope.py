@@ -9,7 +9,6 @@ from scipy import fft
 from sidlib import spectral
 
 RATE, N_FFT = 16000, 512
-DYNAMIC_RANGE = 1e-3  # bands this far below the loud frames' energy all look alike
 
 
 class View(NamedTuple):
@@ -26,6 +25,8 @@ class View(NamedTuple):
         The numbers of filters and of cepstra.
     centring
         The share of the mean cepstrum that is removed. The mean holds both voice and microphone.
+    floor
+        Energies below this share of the loud frames' all look alike.
     components
         The size of the background mixture that models this view.
     """
@@ -36,6 +37,7 @@ class View(NamedTuple):
     bands: int
     order: int
     centring: float
+    floor: float
     components: int
 
 
@@ -60,7 +62,7 @@ def loud_level(power: np.ndarray) -> float:
 
 def envelopes(bands: np.ndarray, view: View, keep: np.ndarray) -> np.ndarray:
     """Cepstra c_1 ... c_order and the deltas of c_0 ... c_order, for the frames to `keep`."""
-    scaled = bands / np.float32(loud_level(bands.sum(axis=1))) + DYNAMIC_RANGE / view.bands
+    scaled = bands / np.float32(loud_level(bands.sum(axis=1))) + view.floor / view.bands
     cepstra = spectral.cepstra(scaled, view.order + 1)
     static = cepstra[keep, 1:]
     static -= view.centring * static.sum(axis=0) / max(len(static), 1)

@@ -1,8 +1,8 @@
 """The calibrator: how surprising would this score be, coming from a stranger?
 
-A stranger's score depends on the recording, the voice's model and how many voices are enrolled.
-The calibrator predicts its mean and spread from those circumstances, and turns a raw score into
-one that is standard normal for strangers. It learns from strangers' trials alone.
+A stranger's raw score depends on the circumstances: how long the recordings are, how many voices
+are enrolled, how alike they are, and how unlike the background. The calibrator predicts its mean
+and spread from those, and gives a score that is standard normal for strangers.
 """
 
 from statistics import NormalDist
@@ -10,40 +10,43 @@ from typing import NamedTuple
 
 import numpy as np
 
-NEAREST = 8  # the cohort voices most like a recording stand for its domain
-QUANTILES = np.array([-2.0, 0.0, 1.0, 2.0, 2.5, 3.0])  # where the scale is pinned to the normal
+from sidlib.cache import Arrays
+
+QUANTILES = np.array([-2.0, 0.0, 1.0, 2.0, 3.0])  # where the scale is pinned to the normal
+STRANGER_RATE = 0.035
 
 
-def threshold(rate: float, *, voices: int = 1) -> float:
-    """The calibrated score that a stranger passes, for any of `voices`, with chance `rate`."""
-    return NormalDist().inv_cdf(1 - rate / voices)
+def threshold(rate: float) -> float:
+    """The calibrated score that a stranger passes, against one voice, with chance `rate`."""
+    return NormalDist().inv_cdf(1 - rate)
 
 
-def circumstances(
-    raw: np.ndarray, cohort: np.ndarray, own: np.ndarray, enrolled: np.ndarray, seconds: float
-) -> np.ndarray:
-    """What is known about each of one recording's V trials, (V, covariates).
+def naming_threshold(voices: int) -> float:
+    """The score that a stranger passes, against any of `voices`, less often than `STRANGER_RATE`.
+
+    The rate is shared out among the voices, with two shares held back: a few voices say little
+    about their domain, so their scores are the least well calibrated.
+    """
+    return threshold(STRANGER_RATE / (voices + 2))
+
+
+def circumstances(voices: Arrays, seconds: float) -> np.ndarray:
+    """What is known about a recording's trial against each of V voices, (V, 8).
 
     Parameters
     ----------
-    raw : shape (V,)
-        The recording's scores against the enrolled voices.
-    cohort : shape (cohort voices,)
-        Its scores against the shipped cohort.
-    own, enrolled : shape (V,)
-        What each voice's own held-out audio scores, and how many seconds of it there are.
+    voices
+        Per voice: "own", what its own left-out audio scores; the "seconds" of that audio; and its
+        "novelty", how unevenly it uses the background's components. Also the "crowding", the mean
+        cosine between two enrolled voices.
     seconds
         How long the recording's voice sounds.
     """
-    count = len(raw)
-    ranked = np.sort(np.append(raw, 0))
-    best_rival = np.where(raw == ranked[-1], ranked[-2], ranked[-1])
-    mean_rival = (raw.sum() - raw) / (count + 2)
-    near = np.sort(cohort)[-NEAREST:].mean()
-    length = 1 / np.sqrt(1 + seconds)
-    scarce = 1 / np.sqrt(1 + enrolled)
-    shared = [1, own, near, length, scarce]
-    columns = [*shared, *(column / count for column in shared), best_rival, mean_rival]
+    count = len(voices["own"])
+    columns = (
+        *(1, voices["own"], voices["crowding"], np.log(voices["novelty"])),
+        *((1 + seconds) ** -0.5, (1 + voices["seconds"]) ** -0.5, 1 / count, count == 1),
+    )
     return np.column_stack(np.broadcast_arrays(*columns))
 
 
@@ -62,6 +65,12 @@ class Calibrator(NamedTuple):
         return np.interp(inside, self.knots, QUANTILES) + slope * (standard - inside)
 
 
+def explain_away(scores: np.ndarray) -> np.ndarray:
+    """Lower every other voice's calibrated score by as much as the best one clears naming."""
+    excess = max(0, scores.max() - naming_threshold(len(scores)))
+    return np.where(scores < scores.max(), scores - excess, scores)
+
+
 def fit_calibrator(raw: np.ndarray, known: np.ndarray, weights: np.ndarray) -> Calibrator:
     """Fit to strangers' raw scores, their `circumstances` and a weight for each trial.
 
@@ -73,11 +82,9 @@ def fit_calibrator(raw: np.ndarray, known: np.ndarray, weights: np.ndarray) -> C
         return np.linalg.solve(weighted @ known + 1e-5 * np.eye(len(weighted)), weighted @ values)
 
     spread = solve(np.full(len(raw), np.log(raw.std())), weights)
-    for _ in range(20):
+    for _ in range(25):
         deviation = np.exp(known @ spread)
         mean = solve(raw, weights / deviation**2)
         standard = (raw - known @ mean) / deviation
         spread = solve(known @ spread + (standard**2 - 1) / 4, weights)
-    shares = [NormalDist().cdf(quantile) for quantile in QUANTILES]
-    knots = np.quantile(standard, shares, weights=weights, method="inverted_cdf")
-    return Calibrator(mean, spread, knots)
+    return Calibrator(mean, spread, np.quantile(standard, list(map(NormalDist().cdf, QUANTILES))))

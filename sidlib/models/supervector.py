@@ -32,6 +32,20 @@ def supervectors(totals: np.ndarray) -> np.ndarray:
     return unit(scaled.reshape(len(totals), -1))
 
 
+def novelty(totals: np.ndarray, weights: np.ndarray) -> float:
+    """Kullback-Leibler divergence of the components' use in `offsets` from their `weights`."""
+    counts = totals[..., 0].sum(axis=0, dtype=np.float64) + 1
+    shares = counts / counts.sum()
+    return float(shares @ np.log(shares / weights))
+
+
+def crowding(vectors: np.ndarray) -> float:
+    """The mean cosine between two different rows; zero if there is only one."""
+    units = unit(vectors)
+    pairs = np.square(units.sum(axis=0)).sum() - np.square(units).sum()
+    return float(pairs / max(1, len(units) ** 2 - len(units)))
+
+
 def class_means(vectors: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """The mean vector of each of the classes 0 ... V - 1."""
     return np.stack([vectors[classes == one].mean(axis=0) for one in range(classes.max() + 1)])

@@ -10,15 +10,17 @@ from sidlib.cache import Arrays
 from sidlib.features.envelope import View, energies, frame_power, loud_level
 from sidlib.models.supervector import class_means, unit
 from sidlib.recipes.base import Example, Recipe, join
-from sidlib.recipes.voiceprint import PHONE, Voiceprint, by_voice, is_narrow
-from sidlib.separation import separate
+from sidlib.recipes.voiceprint import Listened, Voiceprint, by_voice, is_narrow
+from sidlib.separation import Stems, separate
 from sidlib.separation.learned import mask_of
 from sidlib.weights import Weights, nest, shipped
 
+MEL, LINEAR = 700, 30000  # knees of the frequency scale, in Hz
 QUIET = 1e-3  # frames 30 dB below the loud ones are pauses
-BURIED = 0.03  # a separated voice 15 dB below the mixture is mostly leakage
+BURIED = 0.01  # a separated voice 20 dB below the mixture is mostly leakage
+CLEAR = 0.15  # one within 8 dB of it is surely there
 SONG_SECONDS = 25  # a shorter group may be one of several cuts of the same song
-ACCOMPANIMENT_WEIGHT = 0.8
+MUSIC_WEIGHT = 20  # brings a cosine to the scale of calibrated scores
 
 
 @dataclass(frozen=True)
@@ -26,24 +28,22 @@ class Speaker(Voiceprint):
     """Supervectors of linear-frequency and mel cepstra of speech."""
 
     kind = "speech"
-    frame, row_seconds, penalty = 320, 3.0, 1.5
+    frame, row_seconds = 320, 3.0
     views: ClassVar = {
-        "linear": View(50, 7600, knee=30000, bands=64, order=36, centring=1.0, components=96),
-        "mel": View(50, 7600, knee=700, bands=64, order=30, centring=0.0, components=64),
-        "phone": PHONE,
+        "linear": View(50, 7600, LINEAR, 64, order=28, centring=1, floor=1e-6, components=96),
+        "mel": View(50, 7600, MEL, 64, order=18, centring=1, floor=1e-6, components=96),
+        "phone": View(300, 3400, 3000, 32, order=15, centring=1, floor=1e-6, components=128),
     }
     bands: ClassVar = {"wide": ("linear", "mel"), "phone": ("phone",)}
 
+    penalty: float = 0.7
     background: Weights = field(default_factory=lambda: shipped("speaker"))
 
-    def listen(self, audio: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
+    def listen(self, audio: np.ndarray) -> Listened:
         bands = energies(audio, list(self.views.values()), frame=self.frame)
         power = bands[0].sum(axis=1)
-        return (
-            dict(zip(self.views, bands, strict=True)),
-            audio,
-            power > 0.3 * QUIET * loud_level(power),
-        )
+        sounding = power > 3 * QUIET * loud_level(power)
+        return Listened(audio, bands, sounding, sounding)
 
 
 @dataclass(frozen=True)
@@ -54,31 +54,35 @@ class Singer(Voiceprint):
     """
 
     kind = "song"
-    frame, row_seconds, penalty = 256, 5.0, 0.7
+    frame, row_seconds = 256, 5.0
     views: ClassVar = {
-        "linear": View(50, 7600, knee=30000, bands=64, order=28, centring=0.5, components=128),
-        "phone": PHONE,
-        "accompaniment": View(50, 7600, knee=700, bands=64, order=30, centring=0.0, components=64),
+        "linear": View(150, 7600, LINEAR, 64, order=24, centring=0.4, floor=1e-3, components=128),
+        "phone": View(300, 3400, 3000, 32, order=14, centring=0.5, floor=1e-3, components=128),
+        "accompaniment": View(50, 7600, MEL, 64, order=30, centring=0, floor=1e-3, components=64),
     }
     bands: ClassVar = {"wide": ("linear",), "phone": ("phone",), "music": ("accompaniment",)}
 
     background: Weights = field(default_factory=lambda: shipped("singer"))
     separator: Weights = field(default_factory=lambda: shipped("separator"))
 
-    def listen(self, audio: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
-        voice, music = separate(audio, method=mask_of(self.separator))
+    def stems(self, audio: np.ndarray) -> Stems:
+        """The voice and the accompaniment."""
+        return separate(audio, method=mask_of(self.separator))
+
+    def listen(self, audio: np.ndarray) -> Listened:
+        voice, music = self.stems(audio)
         *of_voice, of_music = self.views.values()
         bands = energies(voice, of_voice, frame=self.frame)
         bands += energies(music, [of_music], frame=self.frame)
         power, mixed = (frame_power(signal, frame=self.frame) for signal in (voice, audio))
         sounding = (power > QUIET * loud_level(power)) & (power > BURIED * mixed)
-        return dict(zip(self.views, bands, strict=True)), voice, sounding
+        return Listened(voice, bands, sounding, sounding & (power > CLEAR * mixed))
 
     def fit(self, examples: Sequence[Example]) -> Arrays:
         state = super().fit(examples)
         if "wide/own" in state and (trust := self._trust_in_music(examples)):
-            music = self.fit_band(by_voice(examples), "music", by="total")
-            state |= nest("music", {"directions": music["directions"], "trust": np.array(trust)})
+            directions = self.fit_band(by_voice(examples), "music")["directions"]
+            state |= nest("music", {"directions": directions, "trust": np.array(trust)})
         return state
 
     def score(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:
@@ -86,7 +90,8 @@ class Singer(Voiceprint):
         if "music/trust" not in state or is_narrow(features):
             return scores
         music = state["music/directions"] @ self.embed(features, "music")[0]
-        return scores + ACCOMPANIMENT_WEIGHT * state["music/trust"] * music / 0.07
+        doubt = (features["voiced"].sum() + 0.3) ** -0.5  # the less voice, the more music counts
+        return scores + MUSIC_WEIGHT * state["music/trust"] * doubt * music
 
     def _trust_in_music(self, examples: Sequence[Example]) -> float:
         """How far, from 0 (chance) to 1, a left-out song's accompaniment points to its singer."""

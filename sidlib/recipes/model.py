@@ -14,7 +14,7 @@ from sidlib.audio import resample, valid_audio
 from sidlib.cache import Arrays
 from sidlib.errors import InputError
 from sidlib.manifest import read_source
-from sidlib.models.calibrator import threshold
+from sidlib.models.calibrator import naming_threshold, threshold
 from sidlib.parallel import each
 from sidlib.recipes import make_recipe, modelfile
 from sidlib.recipes.base import Example, Recipe, analyse, features_of
@@ -24,7 +24,6 @@ from sidlib.recipes.voiceprint import Voiceprint
 from sidlib.recordings import Recording
 
 Audio = str | os.PathLike[str] | Recording | np.ndarray
-STRANGER_RATE = 0.03  # the share of strangers that `identify` may name, however many are enrolled
 MIN_ENROL_SECONDS = 2.0
 
 
@@ -44,6 +43,13 @@ class Verification(NamedTuple):
 
     def __bool__(self) -> bool:
         return self.accepted
+
+
+def choose(scores: np.ndarray, calibrated: np.ndarray) -> int | None:
+    """The top-scoring voice, if the calibrated scores agree on it and no stranger is likely."""
+    best = int(scores.argmax())
+    sure = best == calibrated.argmax() and calibrated[best] > naming_threshold(len(scores))
+    return best if sure else None
 
 
 def _hear(recipes: Sequence[Recipe], sr: int, audio: Audio) -> list[Arrays]:
@@ -104,11 +110,8 @@ class Model:
     def identify_heard(self, heard: Sequence[Arrays]) -> Identification:
         """`identify`, from what `hear` gave."""
         scores, calibrated = self._scores(heard)
-        best = int(scores.argmax())
-        sure = best == calibrated.argmax() and calibrated[best] > threshold(
-            STRANGER_RATE, voices=len(self.voices)
-        )
-        named = self.voices[best] if sure else None
+        best = choose(scores, calibrated)
+        named = None if best is None else self.voices[best]
         return Identification(named, dict(zip(self.voices, scores.tolist(), strict=True)))
 
     def verify_heard(
@@ -133,7 +136,9 @@ class Model:
 
         The other voices' audio is not needed. If anything fails, the model is unchanged.
         """
-        items = [x for one in audio for x in (one if isinstance(one, list | tuple) else [one])]
+        items: list[Audio] = []
+        for one in audio:
+            items += one if isinstance(one, Sequence) and not isinstance(one, str) else [one]
         if not items or not name.strip():
             raise InputError("enrolling needs a name and at least one recording")
         return self._learn([name.strip()] * len(items), items, sr=sr, jobs=jobs)
@@ -182,7 +187,7 @@ class Model:
             if label in seconds:
                 seconds[label] += Voiceprint.voiced_seconds(features[-1])
         if short := [
-            f"{label}: too little voice to enrol ({found:.1f} s; {MIN_ENROL_SECONDS:g} s are needed)"
+            f"{label}: too little voice to enrol ({found:.1f} s, of {MIN_ENROL_SECONDS:g} s needed)"
             for label, found in sorted(seconds.items())
             if found < MIN_ENROL_SECONDS
         ]:

@@ -2,9 +2,9 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from sidlib.cache import Arrays
 from sidlib.features import envelope
 from sidlib.features.envelope import View
 from sidlib.models import supervector
-from sidlib.models.calibrator import Calibrator, circumstances
+from sidlib.models.calibrator import Calibrator, circumstances, explain_away
 from sidlib.models.gmm import Mixture
 from sidlib.recipes.base import Example, Recipe, join
 from sidlib.weights import Weights, nest, unnest
@@ -22,7 +22,19 @@ WINDOW_SECONDS = 4  # statistics are kept, and the mean cepstrum taken, over win
 MAX_ROWS = 24  # windows are pooled into at most this many training rows per voice
 MIN_VOICED_SECONDS, MIN_VOICED_SHARE = 0.15, 0.02
 NO_VOICE = -5.0  # the calibrated score of a recording in which no voice is found
-PHONE = View(300, 3400, knee=3000, bands=32, order=20, centring=0.5, components=64)
+
+
+class Listened(NamedTuple):
+    """A voice's signal, each view's band energies, and two choices of frames.
+
+    The features come from the `sounding` frames. The `clear` ones, fewer, must show that there
+    is a voice at all.
+    """
+
+    voice: np.ndarray
+    energies: list[np.ndarray]
+    sounding: np.ndarray
+    clear: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -34,6 +46,8 @@ class Voiceprint(Recipe):
 
     Attributes
     ----------
+    penalty
+        Of the ridge regression.
     background
         Each view's mixture; and each band's centre, nuisance directions, cohort and calibrator.
     """
@@ -42,13 +56,13 @@ class Voiceprint(Recipe):
     bands: ClassVar[dict[str, tuple[str, ...]]]
     frame: ClassVar[int]
     row_seconds: ClassVar[float]
-    penalty: ClassVar[float]
 
-    background: Weights = Weights({})  # noqa: RUF009
+    penalty: float = 1.0
+    background: Weights = field(default_factory=lambda: Weights({}))
 
     @abstractmethod
-    def listen(self, audio: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
-        """Each view's band energies, the voice's signal, and the frames in which it sounds."""
+    def listen(self, audio: np.ndarray) -> Listened:
+        """Find the voice in mono audio."""
 
     @cached_property
     def arrays(self) -> Arrays:
@@ -57,18 +71,21 @@ class Voiceprint(Recipe):
 
     def windows(self, audio: np.ndarray) -> tuple[dict[str, list[np.ndarray]], Arrays]:
         """Each view's feature frames, window by window; and each window's seconds of each kind."""
-        energies, voice, sounding = self.listen(audio)
+        audio = audio - audio.mean()  # an offset would tell recorders apart, not voices
+        voice, energies, sounding, clear = self.listen(audio)
         count = max(1, round(len(audio) / self.sr / WINDOW_SECONDS))
         keep = np.array_split(sounding, count)
         frames = {
             name: [
-                envelope.envelopes(bands, self.views[name], kept | (name == "accompaniment"))
-                for bands, kept in zip(np.array_split(energies[name], count), keep, strict=True)
+                envelope.envelopes(bands, view, kept | (name == "accompaniment"))
+                for bands, kept in zip(np.array_split(energy, count), keep, strict=True)
             ]
-            for name in self.views
+            for (name, view), energy in zip(self.views.items(), energies, strict=True)
         }
         total = np.full(count, len(audio) / self.sr / count, np.float32)
-        voiced = list(map(envelope.voiced_seconds, np.array_split(voice, count), keep))
+        voiced = list(
+            map(envelope.voiced_seconds, *(np.array_split(x, count) for x in (voice, clear)))
+        )
         return frames, {
             "total": total,
             "sounding": total * np.array([kept.mean() for kept in keep], np.float32),
@@ -105,16 +122,21 @@ class Voiceprint(Recipe):
         middles = (seconds.cumsum() - seconds / 2) / (seconds.sum() * (1 + 1e-6) + 1e-9)
         return np.unique((middles * count).astype(int), return_index=True)[1].tolist()
 
-    def fit_band(self, voices: Sequence[Arrays], band: str, by: str = "sounding") -> Arrays:
-        """Ridge models of each voice's joined features against the others and the cohort."""
+    def fit_band(self, voices: Sequence[Arrays], band: str) -> Arrays:
+        """Each voice's ridge model against the others and the cohort, and its `circumstances`."""
+        by, view = "total" if band == "music" else "sounding", self.bands[band][0]
         rows = [self.embed(own, band, self.rows(own[by])) for own in voices]
         cohort = self.arrays[f"{band}/cohort"].T
         classes = np.repeat(np.arange(-1, len(rows)), [len(cohort), *map(len, rows)])
-        directions, own = supervector.ridge(
-            np.vstack([cohort, *rows]), classes, penalty=self.penalty
-        )
-        seconds = np.array([own[by].sum() for own in voices])
-        return {"directions": directions, "own": own, "seconds": seconds}
+        directions, own = supervector.ridge(np.vstack([cohort, *rows]), classes, penalty=self.penalty)
+        weights = self.background[f"{view}/weights"]
+        return {
+            "directions": directions,
+            "own": own,
+            "seconds": np.array([own[by].sum() for own in voices]),
+            "novelty": np.array([supervector.novelty(own[view], weights) for own in voices]),
+            "crowding": np.array(supervector.crowding(np.array([own.mean(axis=0) for own in rows]))),
+        }
 
     def fit(self, examples: Sequence[Example]) -> Arrays:
         voices = by_voice(examples)
@@ -124,17 +146,16 @@ class Voiceprint(Recipe):
         return state
 
     def trials(self, state: Arrays, features: Arrays, band: str) -> tuple[np.ndarray, np.ndarray]:
-        """A recording's raw score for each voice, and the calibrator's `circumstances`."""
-        vector, model = self.embed(features, band)[0], unnest(band, state)
-        raw, cohort = model["directions"] @ vector, vector @ self.arrays[f"{band}/cohort"]
-        seconds = float(features["sounding"].sum())
-        return raw, circumstances(raw, cohort, model["own"], model["seconds"], seconds)
+        """A recording's raw score for each voice, and the trials' `circumstances`."""
+        voices = unnest(band, state)
+        raw = voices["directions"] @ self.embed(features, band)[0]
+        return raw, circumstances(voices, float(features["sounding"].sum()))
 
     def evidence(self, state: Arrays, features: Arrays) -> np.ndarray:
         """Each voice's calibrated score: standard normal if the recording is of a stranger."""
         band = "phone" if is_narrow(features) or "wide/own" not in state else "wide"
         calibrate = Calibrator(**unnest(f"{band}/calibrator", self.background))
-        scores = calibrate(*self.trials(state, features, band))
+        scores = explain_away(calibrate(*self.trials(state, features, band)))
         return scores if self.voiced_seconds(features) else scores - scores.max() + NO_VOICE
 
     def score(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:

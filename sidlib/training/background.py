@@ -1,6 +1,6 @@
 """Training what `singer` and `speaker` know beforehand about voices in general."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -63,34 +63,32 @@ def _stretch(features: Arrays, windows: int, rng: np.random.Generator) -> Arrays
     return {name: array[start : start + windows] for name, array in features.items()}
 
 
-def stranger_trials(
-    recipe: Voiceprint, takes: Takes, band: str, *, rounds: int, seed: int = 0
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Enrol a few voices at random and try the others: raw scores, circumstances and weights.
+def rehearse(
+    recipe: Voiceprint, takes: Takes, band: str, *, rounds: int
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Enrol a few voices at random, and try the others as strangers.
 
-    The number of voices, the audio per voice and the length of the tests all vary.
+    The number of voices, the audio per voice and the length of the tests all vary. Yields each
+    test's raw scores, their `circumstances` and their weights.
     """
-    rng = np.random.default_rng(seed)
-    trials = []
+    rng = np.random.default_rng(0)
     for _ in range(rounds):
-        count = min(rng.choice([1, 1, 2, 2, 3, 5, 9, 15]), len(takes) - 2)
-        order, windows = rng.permutation(len(takes)), rng.choice([3, 8, 20, 99])
+        count = min(rng.choice([1, 2, 3, len(takes) // 2, 14]), len(takes) - 2)
+        order, windows = rng.permutation(len(takes)), rng.choice([3, 10, 999, 999])
         enrolled = [_stretch(join(takes[voice]), windows, rng) for voice in order[:count]]
         state = nest(band, recipe.fit_band(enrolled, band))
         for voice in rng.choice(order[count:], 24):
             take = takes[voice][rng.integers(len(takes[voice]))]
-            test = _stretch(take, rng.choice([1, 1, 2, 4, 15]), rng)
+            test = _stretch(take, rng.choice([1, 1, 2, 999]), rng)
             if recipe.voiced_seconds(test):
-                trials.append((*recipe.trials(state, test, band), np.full(count, 1 / count)))
-    raw, known, weights = map(np.concatenate, zip(*trials, strict=True))
-    return raw, known, weights
+                yield *recipe.trials(state, test, band), np.full(count, count**-0.5)
 
 
-def calibrate(recipe: Voiceprint, corpora: Sequence[Takes], *, rounds: int = 200) -> Voiceprint:
+def calibrate(recipe: Voiceprint, corpora: Sequence[Takes], *, rounds: int = 400) -> Voiceprint:
     """Give `recipe` its calibrators, from voices that are not in its cohort."""
     arrays = dict(recipe.background)
     for band in ("wide", "phone"):
-        trials = [stranger_trials(recipe, takes, band, rounds=rounds) for takes in corpora]
+        trials = [one for takes in corpora for one in rehearse(recipe, takes, band, rounds=rounds)]
         calibrator = fit_calibrator(*map(np.concatenate, zip(*trials, strict=True)))
         arrays |= nest(f"{band}/calibrator", calibrator._asdict())
     return replace(recipe, background=Weights(arrays))

@@ -7,7 +7,7 @@ import numpy as np
 
 from sidlib.audio import load_audio, resample
 from sidlib.cache import Arrays
-from sidlib.corpora import emotify, librispeech, mir1k
+from sidlib.corpora import emotify, librispeech, mir1k, starter
 from sidlib.corpora.catalogue import audio_files
 from sidlib.parallel import each
 from sidlib.recipes.base import analyse, features_of_all, join
@@ -20,6 +20,7 @@ from sidlib.training.background import Takes, calibrate, fit_background
 from sidlib.weights import Weights
 
 RATE = 16000
+SPEAKER_NUISANCE, SINGER_NUISANCE = 24, 20
 COHORT_SPEAKERS = 15  # of Arabic Speech Commands; the other 15 calibrate
 
 
@@ -32,10 +33,10 @@ def _arabic_speakers() -> list[np.ndarray]:
     return [np.concatenate(speakers[name]) for name in sorted(speakers)]
 
 
-def speaker_clips(arabic: Sequence[np.ndarray]) -> list[tuple[str, np.ndarray]]:
+def speaker_clips() -> list[tuple[str, np.ndarray]]:
     """Four-second clips, as they are and in another sitting. Readers count at three speeds."""
     readers = [librispeech.opening(one, 240) for one in librispeech.librispeech_29().background]
-    voices = [audio[: 40 * RATE] for audio in arabic]
+    voices = [audio[: 40 * RATE] for audio in _arabic_speakers()[:COHORT_SPEAKERS]]
     for audio in readers:
         thirds = zip(np.array_split(audio, 3), (0.92, 1.0, 1.09), strict=True)
         voices += [resample(third, sr=speed, to=1) for third, speed in thirds]
@@ -48,16 +49,28 @@ def speaker_clips(arabic: Sequence[np.ndarray]) -> list[tuple[str, np.ndarray]]:
     ]
 
 
+def _takes_in(recipe: Voiceprint, signals: Sequence[np.ndarray]) -> Takes:
+    """Each voice's one signal, cut into three takes."""
+    return [[analyse(recipe, [part]) for part in np.array_split(audio, 3)] for audio in signals]
+
+
 def train_speaker(out: Path, *, jobs: int | None = None) -> None:
-    """Train on LibriSpeech's 11 background readers; calibrate on the 29's enrolment audio."""
-    arabic = _arabic_speakers()
-    clips = speaker_clips(arabic[:COHORT_SPEAKERS])
-    recipe = fit_background(Speaker(background=Weights({})), clips, nuisance=24, jobs=jobs)
+    """Train on LibriSpeech's 11 background readers and half of the Arabic speakers.
+
+    The calibrator learns from the other half, the starter's voices, and the enrolment audio of
+    `librispeech-29`, as it is and as if from another sitting.
+    """
+    clips = speaker_clips()
+    recipe = fit_background(
+        Speaker(background=Weights({})), clips, nuisance=SPEAKER_NUISANCE, jobs=jobs
+    )
     enrol = librispeech.librispeech_29().enrol
     readers = [librispeech.opening(chapter, librispeech.ENROL_SECONDS) for chapter in enrol]
+    rng = np.random.default_rng(1)
+    moved = [another_sitting(audio, rng) for audio in readers]
     corpora = [
-        [[analyse(recipe, [audio])] for audio in voices]
-        for voices in (readers, arabic[COHORT_SPEAKERS:])
+        *(_takes_in(recipe, one) for one in (readers, moved, _arabic_speakers()[COHORT_SPEAKERS:])),
+        takes_of(recipe, starter.voices(), jobs=jobs),
     ]
     calibrate(recipe, corpora).background.save(out)
 
@@ -73,11 +86,15 @@ def takes_of(recipe: Voiceprint, recordings: Sequence[Recording], *, jobs: int |
 
 
 def singer_clips(*, jobs: int | None) -> list[tuple[str, np.ndarray]]:
-    """Ten-second clips of the Emotify pop and rock artists who are in no protocol."""
+    """Ten-second clips of Emotify's pop and rock artists outside the protocols, and of speech."""
     songs = emotify.others("pop", "rock")
+    readers = [librispeech.opening(one, 100) for one in librispeech.librispeech_29().background]
+    speech = readers + _arabic_speakers()[:COHORT_SPEAKERS]
+    voices = [song.label for song in songs] + [str(number) for number in range(len(speech))]
+    signals = [*each(Recording.load, songs, jobs=jobs), *speech]
     return [
-        (song.label, clip)
-        for song, audio in zip(songs, each(Recording.load, songs, jobs=jobs), strict=True)
+        (voice, clip)
+        for voice, audio in zip(voices, signals, strict=True)
         for clip in frames(audio, 10 * RATE, 10 * RATE)
     ]
 
@@ -85,7 +102,9 @@ def singer_clips(*, jobs: int | None) -> list[tuple[str, np.ndarray]]:
 def train_singer(out: Path, *, jobs: int | None = None) -> None:
     """Train on other Emotify artists; calibrate on the two singer protocols' training songs."""
     clips = singer_clips(jobs=jobs)
-    recipe = fit_background(Singer(background=Weights({})), clips, nuisance=8, jobs=jobs)
+    recipe = fit_background(
+        Singer(background=Weights({})), clips, nuisance=SINGER_NUISANCE, jobs=jobs
+    )
     corpora = [
         takes_of(recipe, [one for one in songs if one.split == "train"], jobs=jobs)
         for songs in (mir1k.mir1k_18(), emotify.songs())
