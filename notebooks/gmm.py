@@ -18,7 +18,8 @@
 # Vowels, hisses and pauses fall in different places, and no single bell curve fits them.
 #
 # ```{note}
-# Every number on this page was computed in this build, from the starter corpus.
+# Every number on this page was computed in this build, from the starter corpus. Its "songs" are
+# speech over music.
 # ```
 
 # %% tags=["parameters"]
@@ -34,7 +35,7 @@ from scipy.special import logsumexp
 from sidlib.book import display as show
 from sidlib.corpora import starter
 from sidlib.features.cepstra import mfcc
-from sidlib.models.gmm import Mixture, fit_mixture
+from sidlib.models.gmm import Mixture, fit_mixture, kmeans
 
 show.setup()
 speech = [mfcc(take.load())[:, 1:].astype(float) for take in starter.voices(["asterisk-fr"])]
@@ -57,7 +58,7 @@ draw(ax, fit_mixture(o, 1, covariance="full"), "C0")
 show.figure(
     "gmm-cloud",
     fig,
-    caption=f"{len(o):,} frames of one voice, and the best single Gaussian at two standard "
+    caption=f"One voice, in {len(o):,} frames, and the best single Gaussian at two standard "
     "deviations. Cepstra have no unit.",
     alt="An uneven cloud of points with a dense body and a long thin tail, poorly matched by one large ellipse.",
 )
@@ -84,7 +85,8 @@ show.figure(
 # \ell(\theta) = \sum_{t=1}^{T} \log \sum_{m=1}^{M} p_{tm}.
 # $$ (gmm-likelihood)
 #
-# We want the $\theta$ that maximises it. If we knew which component made each frame, we would just
+# With natural logarithms, its unit is the *nat*. We want the $\theta$ that maximises it.
+# If we knew which component made each frame, we would just
 # average each one's frames. We do not, and the sum inside the logarithm ties all the parameters
 # together. Expectation-maximisation, or EM {cite}`dempster1977`, gets round this by climbing a
 # simpler function that lies under $\ell$.
@@ -107,7 +109,7 @@ show.figure(
 # $$ (gmm-responsibility)
 #
 # This is the probability that component $m$ made frame $t$, called its *responsibility*. The code
-# works with logarithms, since the densities themselves underflow.
+# works with logarithms, since the densities can be too small for a computer's numbers.
 
 
 # %%
@@ -241,16 +243,26 @@ show.explore(
 )
 
 # %% [markdown]
+# ## Where to start
+#
 # EM finds a local maximum, which depends on the start. sidlib starts from *k-means*, which is EM
 # with hard choices: give each frame wholly to the nearest mean, move each mean to the average of
-# its frames, and repeat.
-#
+# its frames, and repeat. Each cluster then becomes one Gaussian.
+
+# %%
+means = o[np.random.default_rng(0).choice(len(o), components, replace=False)]
+for _ in range(10):
+    nearest = np.linalg.norm(o[:, None] - means, axis=2).argmin(axis=1)
+    means = np.array([o[nearest == m].mean(axis=0) for m in range(components)])
+assert np.allclose(means, kmeans(o, components)[0])
+
+# %% [markdown]
 # ## How many Gaussians, and of what shape?
 #
 # A full covariance has $D(D+1)/2$ free numbers. A *diagonal* one, whose ellipses lie along the
 # axes, has $D$, and suits cepstra because they are only weakly correlated. More parameters fit the
 # training frames better; what matters is the fit to new ones. {numref}`gmm-size` trains on two
-# takes, with all twelve coefficients, and tests on the other eight.
+# takes, with $c_1$ to $c_{12}$, and tests on the same voice's other takes.
 
 # %% tags=["hide-input"]
 train, test = np.vstack(speech[:2]), np.vstack(speech[2:])
@@ -272,14 +284,15 @@ show.glue("gmm-best-diag", sizes[fits["diag"][1].argmax()])
 show.figure(
     "gmm-size",
     fig,
-    caption=f"Overfitting, with {len(train):,} training frames.",
+    caption=f"More components always fit the {len(train):,} training frames better, but past a "
+    "point they fit new frames worse. This is *overfitting*.",
     alt="Training curves rise with more components. Curves for new frames peak and then fall, early and steeply for full covariances.",
 )
 
 # %% [markdown]
 # The fit to new frames peaks at {glue:text}`gmm-best-full` full Gaussians, or
 # {glue:text}`gmm-best-diag` diagonal ones. Past that, the model is learning these particular
-# frames. {ref}`verification` shows how to afford a larger model, by borrowing from other voices.
+# frames. {ref}`A later chapter <verification>` shows how to afford a larger model, by borrowing from other voices.
 #
 # ## Naming a voice
 #
@@ -293,7 +306,7 @@ models = [fit_mixture(np.vstack(clean[i : i + 2]), 16) for i in range(0, len(son
 
 
 def accuracy(tests, length):
-    """The share of stretches of `length` frames, from one test per voice, that are named rightly."""
+    """Cut one test per voice into stretches of `length` frames, and name each."""
     scores = np.array([[model.log_likelihood(test[:800]) for model in models] for test in tests])
     answers = scores.reshape(len(tests), len(models), -1, length).sum(axis=3).argmax(axis=1)
     return np.mean(answers == np.arange(len(tests))[:, None])
@@ -307,6 +320,8 @@ fig, ax = plt.subplots(figsize=(7.5, 2.6))
 for (name, curve), marker in zip(curves.items(), "os", strict=True):
     ax.semilogx(lengths / 100, 100 * np.array(curve), marker=marker, label=name)
 ax.axhline(100 / len(models), color="0.4", linestyle=":", label="Chance")
+ax.set_xticks(lengths / 100, [f"{length / 100:g}" for length in lengths])
+ax.minorticks_off()
 ax.set(xlabel="Length of the test (s)", ylabel="Accuracy (%)", ylim=(0, 103))
 ax.legend()
 alone, mixed = curves.values()
@@ -330,7 +345,7 @@ show.figure(
 #
 # A GMM's result depends on details that a short paper has no room for. Unless a chapter says
 # otherwise, ours start from seeded k-means, run at most 20 rounds of EM, stop once a round gains
-# less than 0.001 nats per frame, and keep every variance above a thousandth of the data's own. The
+# less than 0.001 nats per frame, and keep every variance at or above a thousandth of the data's own. The
 # first exercise shows why that floor is needed.
 #
 # ## Exercises

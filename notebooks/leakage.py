@@ -9,6 +9,11 @@
 # Here are the linear SVMs of the {ref}`last chapter <noyum>`, cross-validated in two ways. The features,
 # the classifier and the amount of training data are the same. Only the dealing of excerpts into
 # folds differs.
+#
+# ```{note}
+# The first figure shows stored scores. The rest was computed in this build, from stored features and
+# scores of real songs, or from random numbers.
+# ```
 
 # %% tags=["parameters"]
 draws = 4000  # of the bootstrap and the last exercise; use a few thousand or more
@@ -56,9 +61,8 @@ glue("leakage-least", min(lifts).value, ".0f")
 glue("leakage-most", max(lifts).value, ".0f")
 
 # %% [markdown]
-# Shuffling adds between {glue:text}`leakage-least` and {glue:text}`leakage-most` points. This
-# chapter finds out why, and then meets two quieter leaks. From here on, everything is computed in
-# this build, from stored features and scores of real songs or from random numbers.
+# Shuffling adds between {glue:text}`leakage-least` and {glue:text}`leakage-most` percentage points
+# ({numref}`leakage-splits`). This chapter finds out why, and then meets two quieter leaks.
 #
 # ## The same song on both sides
 #
@@ -68,7 +72,7 @@ glue("leakage-most", max(lifts).value, ".0f")
 #
 # $$1 - F^{-(G-1)}.$$ (leakage-sibling)
 #
-# With five excerpts and ten folds, that is 99.99%. Siblings share their instruments, key, room and
+# With five excerpts and ten folds, that is {glue:text}`leakage-chance`. Siblings share their instruments, key, room and
 # mix, so they lie close together in feature space, and they carry the same label. The classifier
 # need only recognise the song.
 
@@ -81,6 +85,9 @@ z = fit_projection(rows)(rows)
 distance = np.linalg.norm(z[:, None] - z, axis=2) + np.diag(np.full(len(z), np.inf))
 sibling = np.mean(songs[distance.argmin(axis=1)] == songs)
 assert sibling > 10 * 4 / 199
+
+# %% tags=["remove-cell"]
+glue("leakage-chance", 1 - 10.0 ** -(5 - 1), ".2%")
 glue("leakage-nearest", sibling, ".0%")
 
 # %% [markdown]
@@ -124,6 +131,8 @@ found = {
     ]
     for name, groups in splits.items()
 }
+
+# %% tags=["hide-input"]
 table(
     ["Invented singers", "Linear SVM", "RBF SVM"],
     [[n, *(f"{a:.0%}" for a in f)] for n, f in found.items()],
@@ -160,8 +169,9 @@ figure(
 assert sum(np.prod(np.percentile(means, [25, 75])) > 1e-4 for means in by_singer) >= 3
 
 # %% [markdown]
-# Several singers' recordings carry a constant offset, a *DC offset*, which a sound card adds and
-# nobody can hear. The signed median, for its part, can show which way up a lopsided waveform was
+# In {numref}`leakage-means`, several singers' recordings carry a constant shift, or *DC offset*. Nobody
+# can sing one or hear one; it is a common fault of sound cards.
+# The signed median, for its part, can show which way up a lopsided waveform was
 # recorded. Both would change with the equipment. Take away just those two features of the lowest
 # band:
 
@@ -176,6 +186,7 @@ for name, kept in columns.items():
     scores = choice.classifier.scores(choice.projection(signed[test, kept]))
     right[name] = 1.0 * (scores.argmax(axis=1) == truth[test])
 
+# %% tags=["hide-input"]
 held_out = mir1k["group"][test]
 table(
     ["Signed features", "Accuracy"],
@@ -184,10 +195,11 @@ table(
 assert mean_interval(right["All 25"] - right["Without the two"], held_out).low > 0
 assert abs(100 * right["Without the two"].mean() - accuracy(mir1k, "mfcc linear").value) < 5
 assert right["The two alone"].mean() > 2 / 18
+glue("leakage-guess", 1 / len(mir1k["voices"]), ".1%")
 
 # %% [markdown]
-# The lead over MFCCs goes with them, and alone they name singers at more than twice the rate of
-# chance. That is why `sidlib`'s wavelet recipes use magnitudes. No split of this corpus could have
+# The lead over MFCCs goes with them. Alone, they score more than twice the {glue:text}`leakage-guess`
+# of guessing, though with a wide interval. That is why sidlib's wavelet recipes use magnitudes. No split of this corpus could have
 # revealed the leak; only looking at the features did. Commercial music has its own version, the
 # sound of an album, which {ref}`a later chapter <maddage>` measures.
 #
@@ -212,6 +224,8 @@ for train, test in group_folds(labels, np.arange(60), folds=10):
         x = noise[:, most_telling(among)]
         (svm,) = fit_svms(x[train], labels[train], [SvmSetting()])
         outcome += list(svm.scores(x[test]).argmax(axis=1) == labels[test])
+
+# %% tags=["hide-input"]
 table(
     ["Features chosen on", "Accuracy"],
     [[name, f"{np.mean(o):.0%}"] for name, o in outcomes.items()],
@@ -219,8 +233,9 @@ table(
 assert np.mean(outcomes["All the data"]) > 0.8 and np.mean(outcomes["The training fold"]) < 0.7
 
 # %% [markdown]
-# The same happens, more gently, when we try many settings and report the best. Hence the
-# {ref}`nested search <svm>`.
+# Among so many features, some match the labels by luck, and if the test examples helped to choose
+# them, they match the test labels too. The same happens, more gently, when we try many settings and report the best. Hence the
+# {ref}`nested search <svm-choosing>`.
 #
 # ## Counting the evidence
 #
@@ -231,9 +246,8 @@ assert np.mean(outcomes["All the data"]) > 0.8 and np.mean(outcomes["The trainin
 #
 # $$\frac{\sigma^2}{I}\,\bigl[1 + (G-1)\rho\bigr].$$ (leakage-variance)
 #
-# Treating excerpts as independent leaves out the bracket. The *bootstrap* in this book gets it
-# right without knowing $\rho$: it draws whole songs with replacement, recomputes the accuracy, and
-# keeps the middle 95% of the results.
+# Treating excerpts as independent leaves out the bracket. The {ref}`bootstrap <task-measuring>` gets
+# it right without knowing $\rho$, provided that it draws whole songs.
 
 # %%
 right = hits(emotify, "mfcc linear")[0].mean(axis=0)
@@ -245,6 +259,9 @@ assert np.allclose(np.percentile(resampled, [2.5, 97.5]), proper[1:], atol=0.01)
 centred = by_song - right.mean()
 rho = (centred.T @ centred / 40)[~np.eye(5, dtype=bool)].mean() / right.var()
 assert np.isclose(resampled.var(), right.var() / 200 * (1 + 4 * rho), rtol=0.1)
+
+# %% tags=["hide-input"]
+assert proper.high - proper.low > 1.5 * (naive.high - naive.low)
 glue("leakage-rho", rho, ".2f")
 glue("leakage-worth", 200 / (1 + 4 * rho), ".0f")
 table(
@@ -261,7 +278,7 @@ table(
 #
 # {cite:t}`noyum2021` shuffle, but they take one excerpt from each song, so their folds split no
 # song. The first leak is a hazard of *our* stand-in data, and no fault of theirs. They do not say
-# whether songs share albums, nor on what data they chose their settings. In `sidlib`, every split
+# whether songs share albums, nor on what data they chose their settings. In sidlib, every split
 # keeps groups whole, and a file is its own group unless you say otherwise.
 #
 # ## Exercises

@@ -16,7 +16,8 @@
 # baseline to beat.
 #
 # ```{note}
-# Every number on this page was computed in this build, from the starter corpus.
+# Every number on this page was computed in this build, from the starter corpus or from synthetic
+# vowels. The starter's "songs" are speech over music.
 # ```
 
 # %% tags=["parameters"]
@@ -75,23 +76,17 @@ show.listen({"Speech": x, f"Noise shaped by {count} MFCCs": whisper(x, count)}, 
 # %% [markdown]
 # ## Step 1: short frames
 #
-# The mouth moves, but little within 25 ms. So cut the signal into frames of $N_w = 400$ samples,
-# one every $H = 160$ (10 ms at $f_s$ = 16 kHz). Taper each with a Hamming window $w[n]$, so that
-# its cut ends do not smear the spectrum, pad it with zeros to $K = 512$ samples, and take its
-# discrete Fourier transform:
-#
-# $$
-# X[t,k] = \sum_{n=0}^{N_w-1} w[n]\, x[tH+n]\, e^{-2\pi i k n / K}.
-# $$ (mfcc-stft)
-#
-# Bin $k$ lies at $f_k = k f_s / K$ Hz. We keep the power $|X[t,k]|^2$ and drop the phase, which
-# depends mostly on where the frame happens to start.
+# The mouth moves, but little within 25 ms. So take the STFT {eq}`task-stft` with frames of only
+# $N_w = 400$ samples, one every $H = 160$ (10 ms at $f_s$ = 16 kHz). By custom the window is
+# Hamming's, and each frame is padded with zeros to 512 samples, a length that suits the fast Fourier
+# transform. Bin $k$ then lies at $f_k = k f_s / 512$ Hz. We keep the power $|X[t,k]|^2$ and drop the
+# phase, which depends mostly on where the frame happens to start.
 
 # %%
-N_w, H, K = 400, 160, 512
+N_w, H, n_fft = 400, 160, 512
 frames = np.array([x[start : start + N_w] for start in range(0, len(x) - N_w + 1, H)])
-power = np.abs(np.fft.rfft(frames * np.hamming(N_w), K)) ** 2
-frequency = np.arange(K // 2 + 1) * sr / K
+power = np.abs(np.fft.rfft(frames * np.hamming(N_w), n_fft)) ** 2
+frequency = np.arange(n_fft // 2 + 1) * sr / n_fft
 
 # %% [markdown]
 # ## Step 2: mel bands
@@ -153,7 +148,7 @@ show.figure(
 # and keep the slow ones:
 #
 # $$
-# c_q = \sqrt{\frac{2 - [q = 0]}{B}}\; \sum_{b=0}^{B-1} \log E_b\, \cos\frac{\pi q\,(b + \tfrac12)}{B},
+# c_q = \sqrt{\frac{2 - [q = 0]}{B}}\; \sum_{b=0}^{B-1} (\log E_b) \cos\frac{\pi q\,(b + \tfrac12)}{B},
 # $$ (mfcc-dct)
 #
 # where $[q = 0]$ is 1 for $q = 0$ and 0 otherwise. This spectrum of a log spectrum is called a
@@ -171,6 +166,7 @@ log_energies = np.log(energies + 1e-10)  # the constant keeps silence finite
 c = log_energies @ dct[:count].T
 
 assert np.allclose(dct @ dct.T, np.eye(bands))
+assert np.allclose(c.T, np.linalg.lstsq(dct[:count].T, log_energies.T)[0])
 assert np.allclose(c, mfcc(x, sr=sr, count=count, bands=bands), atol=1e-2)
 
 # %% [markdown]
@@ -183,7 +179,7 @@ decibels = 10 / np.log(10)
 
 def position(kept):
     fig, ax = plt.subplots(figsize=(7.5, 2.4))
-    envelope = log_envelope(log_energies[[loudest]] @ dct[:kept].T, K)[0]
+    envelope = log_envelope(log_energies[[loudest]] @ dct[:kept].T, n_fft)[0]
     ax.plot(frequency / 1000, decibels * np.log(power[loudest]), "0.6", lw=0.8, label="Spectrum")
     ax.plot(frequency / 1000, decibels * envelope, "C1", lw=2, label="Envelope from the MFCCs")
     ax.set(xlabel="Frequency (kHz)", ylabel="Power (dB)", xlim=(0, 8), ylim=(-70, 35))
@@ -197,7 +193,7 @@ show.explore(
     name="Coefficients kept",
     caption="The loudest frame's spectrum and envelope, and the whole clip as shaped noise.",
     alt="A jagged spectrum with a smooth curve through it, which follows it more closely as coefficients are added.",
-    start=3,
+    start=sorted({1, 2, 4, 7, count, bands}).index(count),
     sr=sr,
     source=take,
 )
@@ -206,7 +202,8 @@ show.explore(
 # The DCT has a second use. Neighbouring bands rise and fall together: the mean absolute correlation
 # between two different log energies is {glue:text}`mfcc-band-correlation` in this clip. Between two
 # cepstral coefficients it is {glue:text}`mfcc-cepstral-correlation` ({numref}`mfcc-correlation`).
-# That is why a model with diagonal covariances, as in {ref}`gmm`, suits cepstra.
+# So a model that ignores correlations, as {ref}`the cheaper Gaussian mixtures <gmm>` do, loses less
+# on cepstra.
 
 # %% tags=["hide-input"]
 fig, axes = plt.subplots(1, 2, figsize=(7.5, 3.2))
@@ -232,9 +229,11 @@ show.figure(
 # %% [markdown]
 # ## Do they tell voices apart?
 #
-# Try the simplest system there is. Describe a take by the mean and standard deviation of its MFCCs,
-# leaving out $c_0$. Average two takes of each starter voice, and give each further take the name of
-# the nearest average. Then test the same takes again over music of equal energy.
+# We improve a little on the {ref}`first chapter's <task>` system, and try it on every starter voice.
+# Describe a take by the mean and standard deviation of its MFCCs, leaving out the level $c_0$.
+# Average two takes of each voice, and give each further take the name of the nearest average,
+# measuring each feature in units of its own spread. Then test the same takes over music of equal
+# energy.
 
 
 # %%
@@ -272,10 +271,55 @@ show.glue("mfcc-mixed", mixed, ".0%")
 # or microphone, and {eq}`mfcc-sum` says that the microphone is in the cepstrum as much as the voice
 # is.
 #
-# Over music it is {glue:text}`mfcc-mixed`. (The starter's "songs" are speech over music, not
-# singing.) Music is *added* to the voice before the logarithm, and the logarithm of a sum does not
-# split, so every coefficient is disturbed. This is the reason to separate the voice first, as
-# {ref}`rpca` does.
+# Over music it is {glue:text}`mfcc-mixed`. Music is *added* to the voice before the logarithm, and
+# the logarithm of a sum does not split, so every coefficient is disturbed. This is the reason to
+# {ref}`separate the voice first <rpca>`.
+#
+# ## Where they break: high notes
+#
+# We wanted the envelope without the pitch. To see whether we have it, build a vowel from harmonics
+# under a fixed envelope, and raise only the pitch.
+
+
+# %%
+def vowel(f_0, resonances):
+    """The mean MFCCs, less c_0, of harmonics under an envelope with these peaks, in Hz."""
+    f = np.arange(f_0, sr / 2, f_0)[:, None]
+    envelope = np.sum(1 / np.hypot(1, (f - resonances) / 60), axis=1)
+    sound = envelope @ np.cos(2 * np.pi * f * np.arange(sr // 10) / sr)
+    return mfcc(sound)[:, 1:].mean(axis=0)
+
+
+ah, ee = [750, 1200, 2500], [300, 2300, 3000]
+pitches = 100 * 2 ** (np.arange(19) / 6)
+moved = np.array([np.linalg.norm(vowel(f_0, ah) - vowel(100, ah)) for f_0 in pitches])
+other_vowel = np.linalg.norm(vowel(100, ee) - vowel(100, ah))
+
+# %% tags=["hide-input"]
+crossing = pitches[np.argmax(moved > other_vowel)]
+assert moved[pitches < 140].max() < other_vowel / 2 and 150 < crossing < 500
+show.glue("mfcc-crossing", round(crossing, -1), ".0f")
+fig, ax = plt.subplots(figsize=(7.5, 2.4))
+ax.semilogx(pitches, moved, "o-", markersize=4, label="“Ah” at this pitch")
+ax.axhline(other_vowel, color="C1", linestyle="--", label="“Ee” at 100 Hz")
+ax.set_xticks([100, 200, 400, 800], ["100", "200", "400", "800"])
+ax.minorticks_off()
+ax.set(xlabel="Pitch $f_0$ (Hz)", ylabel="Distance between MFCCs")
+ax.legend()
+show.figure(
+    "mfcc-pitch",
+    fig,
+    caption="How far the MFCCs move from those of a synthetic “ah” at 100 Hz, when the pitch "
+    "changes and when the vowel does.",
+    alt="A curve that starts at zero and climbs with pitch, crossing a level line that marks a change of vowel.",
+)
+
+# %% [markdown]
+# At the pitch of a low speaking voice, a change of note matters much less than a change of vowel
+# ({numref}`mfcc-pitch`). But by about {glue:text}`mfcc-crossing` Hz, well within a singer's range, it
+# matters more. The harmonics are then so far apart that the narrow, low bands fall between them, and
+# the cepstrum describes the gaps. A real voice has breath noise in those gaps, which softens the
+# effect.
 #
 # ## What the papers leave open
 #
@@ -304,7 +348,7 @@ show.glue("mfcc-mixed", mixed, ".0%")
 
 # %%
 change = mfcc(10 * x, count=count, bands=bands) - mfcc(x, count=count, bands=bands)
-change = change[energies.min(axis=1) > 1e-7]  # frames well above the constant that guards silence
+change = change[energies.min(axis=1) > 1e-7]  # leave out silent frames
 assert np.allclose(change[:, 0], 2 * np.sqrt(bands) * np.log(10), atol=0.01)
 assert np.allclose(change[:, 1:], 0, atol=0.01)
 
@@ -324,7 +368,8 @@ assert np.allclose(change[:, 1:], 0, atol=0.01)
 # The term $\log C_b$ is the same in every frame, and the DCT is linear, so it adds one fixed vector
 # to all the cepstra. Subtracting the recording's mean cepstrum removes it. It also removes the
 # speaker's average envelope, which is good evidence when the microphone does not change. A little
-# error is left, because {eq}`mfcc-sum` is only approximate.
+# error is left, because {eq}`mfcc-sum` is only approximate. Here the microphone is a two-tap filter
+# that dulls the treble.
 
 # %%
 error = mfcc(np.convolve(x, [0.7, 0.3])[: len(x)]) - mfcc(x)

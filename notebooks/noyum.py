@@ -7,9 +7,14 @@
 # names the singer. On 200 excerpts by four singers they report 83.96% for wavelets with a linear
 # SVM, against 61.49% for MFCCs. Do wavelets win on other songs too?
 #
-# We first run the system, in this build, on the starter corpus. Its "songs" are speech over music,
-# so that shows only that the code works. All the results after that are stored, and come from real
-# songs.
+# We cannot show that they do. On a public corpus of the same shape, wavelets get
+# {glue:text}`noyum-dwt`% and MFCCs {glue:text}`noyum-mfcc`%. This chapter builds the system, and
+# then tests the paper's claims one by one.
+#
+# ```{note}
+# The first section runs in this build, on the starter corpus, whose "songs" are speech over music.
+# All the later results come from stored scores on real songs.
+# ```
 
 # %% tags=["parameters"]
 wavelet = "db4"  # for the system built on this page; the stored results do not change
@@ -64,14 +69,16 @@ scores = choice.classifier.scores(choice.projection(rows[test]))
 print(f"{np.sum(scores.argmax(axis=1) == voices[test])} of {test.sum()} test excerpts are right")
 
 # %% [markdown]
-# The recipe `dwt-svm`, which `sidlib train --recipe dwt-svm` runs, gives the same scores. It also
+# So few trials say nothing about accuracy. They serve to check that the recipe `dwt-svm`, which
+# `sidlib train --recipe dwt-svm` runs, gives the same scores. It also
 # cuts longer recordings into excerpts of about 12 s and averages their scores.
 
 # %%
 recipe = DwtSvm(wavelet=wavelet)
-examples = np.fromiter(map(Example, map(recipe.extract, audio), voices, songs), object)
-state = recipe.fit(examples[~test])
-assert np.allclose([recipe.score(state, e.features) for e in examples[test]], scores, atol=0.01)
+features = [recipe.extract(excerpt) for excerpt in audio]
+state = recipe.fit([Example(features[i], voices[i], songs[i]) for i in np.flatnonzero(~test)])
+fast = [recipe.score(state, features[i]) for i in np.flatnonzero(test)]
+assert np.allclose(fast, scores, atol=0.01)
 
 # %% [markdown]
 # ## The experiment
@@ -85,7 +92,9 @@ assert np.allclose([recipe.score(state, e.features) for e in examples[test]], sc
 # - **`mir1k-18`** has 18 amateurs singing over karaoke backings at equal energy {cite:p}`hsu2010`.
 #   Three songs by each train the system, and two test it.
 #
-# Scaling, PCA and the choice of settings all happen inside the training part.
+# Scaling, PCA and the choice of settings all happen inside the training part. We pair each classifier
+# with each *front end*, or way of turning sound into a row: wavelet statistics (DWT), MFCCs, or just
+# the raw samples.
 
 # %% tags=["hide-input"]
 stored = {protocol: store.load(name) for protocol, name in noyum.PROTOCOLS.items()}
@@ -93,15 +102,22 @@ emotify, mir1k = stored.values()
 claims = {claim.id: claim for claim in noyum.claims()}
 
 
-def verdicts(*ids, where=lambda finding: True):
-    """Show these claims' findings, and return their verdicts."""
-    found = [(i, f) for i in ids for f in claims[i].findings if where(f)]
+def verdicts(claim, where=lambda finding: True):
+    """Show a claim's findings, and return their verdicts."""
+    found = [f for f in claims[claim].findings if where(f)]
+    (unit,) = {f.unit for f in found}
     cells = [
-        [i, f.corpus, f.compared, f.ours, f"{f.difference:.1f} {f.unit}", f.verdict]
-        for i, f in found
+        [
+            f.corpus.replace("-", "&#8209;"),  # a hyphen and spaces at which no line breaks
+            f.compared,
+            f.ours,
+            f"{f.difference:+.1f}".replace("-", "−").replace(" ", "&nbsp;"),
+            f.verdict,
+        ]
+        for f in found
     ]
-    table(["Claim", "Corpus", "Compared", "Ours", "Lead", "Verdict"], cells)
-    return [f.verdict for _, f in found]
+    table(["Corpus", "Compared", "Ours", f"Lead ({unit})", "Verdict"], cells, markup=True)
+    return [f.verdict for f in found]
 
 
 CLASSIFIERS = {"linear": "Linear", "poly": "Poly", "rbf": "RBF", "gmm": "GMM"}
@@ -126,7 +142,7 @@ for ax, (front, (title, best, printed)) in zip(axes, FRONTS.items(), strict=True
     ax.axhline(25, color="C7", linestyle=":", label="Chance")
     ax.set(title=title, xlabel="Classifier", ylim=(10, 90))
 axes[0].set_ylabel("Accuracy per excerpt (%)")
-axes[1].legend(loc="upper center")
+fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
 figure(
     "noyum-boxes",
     fig,
@@ -140,8 +156,6 @@ assert all(
 )
 
 # %% [markdown]
-# With a linear SVM, wavelets get {glue:text}`noyum-dwt`% and MFCCs {glue:text}`noyum-mfcc`%.
-#
 # The boxes of {numref}`noyum-boxes` look narrow enough to rank the systems, but they show only what
 # reshuffling *the same 40 songs* does. To ask what other songs would do, we resample the songs, and
 # get the much wider intervals of {numref}`noyum-intervals`.
@@ -168,11 +182,11 @@ figure(
 )
 
 # %% [markdown]
-# Each claim compares two systems on the same excerpts, and the interval of the *difference* decides
-# it. A claim holds if that interval lies above zero, does not hold if it lies below, and is
-# otherwise inconclusive. A verdict speaks of our corpora, not of the paper's.
+# Overlapping intervals do not settle a comparison, as two systems may find the same songs hard. So
+# each claim below is decided by the interval of the *lead* of one system over another on the same
+# excerpts, in percentage points. A verdict speaks of our corpora, not of the paper's.
 #
-# ## Are features needed?
+# ## Are features needed? (claim N3)
 #
 # The paper's baseline gives the SVM the voice's samples as they are. Two excerpts of one singer are
 # not alike sample by sample: shift a note by half a period and every value changes sign. (For
@@ -182,7 +196,9 @@ figure(
 assert set(verdicts("N3")) == {"holds"}
 
 # %% [markdown]
-# ## Does separating help?
+# They are: both front ends beat the raw samples, on both corpora.
+#
+# ## Does separating help? (claim N1)
 #
 # RPCA does {ref}`bring out the voice <rpca>`. The paper takes it for granted that this helps to name the
 # singer, so we add the comparison.
@@ -194,7 +210,10 @@ assert set(verdicts("N1", where=lambda f: f.unit == "points")) == {"inconclusive
 # We cannot show that it does. The gain of a few decibels leaves plenty of accompaniment. And on
 # commercial songs the accompaniment is itself a clue, since an artist tends to keep the same band.
 #
-# ## Wavelets against MFCCs
+# ## Wavelets against MFCCs (claim N5)
+#
+# This is the paper's main result. We test our reading of its statistics, which takes the means and
+# medians of magnitudes, and also the signed form that it prints.
 
 # %% tags=["hide-input"]
 assert verdicts("N5") == ["inconclusive", "inconclusive", "inconclusive", "holds"]
@@ -203,11 +222,11 @@ assert all(f.difference.high < printed_lead for f in claims["N5"].findings[:3])
 glue("noyum-printed-lead", printed_lead, ".0f")
 
 # %% [markdown]
-# With our reading of the statistics, neither front end is shown to be better, and the intervals rule
+# With our reading, neither front end is shown to be better, and the intervals rule
 # out a lead as large as the paper's {glue:text}`noyum-printed-lead` points.
 #
 # One row differs. Take the paper's mean literally, with its sign, and wavelets do win on
-# `mir1k-18`. But that lead comes from two features that describe the recording equipment, as the
+# `mir1k-18`. But that lead comes from two features that point to the recording equipment, as the
 # {ref}`next chapter <leakage-offset>` shows.
 #
 # ### How many features are there really?
@@ -247,7 +266,7 @@ glue("noyum-axes", kept)
 # Just {glue:text}`noyum-axes-95` axes hold 95% of the variance. The paper's 99.99% keeps
 # {glue:text}`noyum-axes`, so its PCA removes only what is almost exactly redundant.
 #
-# ### Another family?
+# ### Another family? (claim N8)
 #
 # The paper leaves other wavelets to future work. In each fold, we let the inner cross-validation
 # choose among sym4, coif2 and bior4.4, and compare its choice with db4.
@@ -261,27 +280,39 @@ for results in stored.values():
     assert np.ptp(by_family) < 2
 
 # %% [markdown]
-# All four lie within two points of each other. They cut the spectrum into the same octaves, and
+# With a linear SVM, all four lie within two points of each other. They cut the spectrum into the same octaves, and
 # statistics over 12 s forget the shape of the wiggle.
 #
-# ## Which classifier?
+# ## Which classifier? (claims N4 and N6)
+#
+# The paper finds that a linear SVM is the best classifier for MFCCs:
 
 # %% tags=["hide-input"]
-assert set(verdicts("N4", "N6")) == {"inconclusive"}
+assert set(verdicts("N4")) == {"inconclusive"}
 
 # %% [markdown]
-# With so few songs, no classifier can be told from another.
+# It also finds that the SVM beats the GMM. The rows for MFCCs are above; these are for wavelets:
+
+# %% tags=["hide-input"]
+verdicts("N6", where=lambda f: "DWT" in f.compared)
+assert {f.verdict for f in claims["N6"].findings} == {"inconclusive"}
+
+# %% [markdown]
+# With so few songs, the linear SVM cannot be told from any of its rivals.
 #
-# ## Which is faster?
+# ## Which is faster? (claim N7)
 #
 # We timed ten alternating runs on about 100 separated excerpts, in processor time on one core. RPCA
 # is left out, since both systems need it. The lead is the time that wavelets save.
 
 # %% tags=["hide-input"]
-assert len(verdicts("N7")) == 4  # the verdicts may differ between machines
+timed = verdicts("N7")  # these may differ between machines, so the prose only counts them
+glue("noyum-faster", timed.count("holds"))
+glue("noyum-timed", len(timed))
 
 # %% [markdown]
-# This compares implementations as much as methods, and the times belong to the machine that stored
+# Wavelets are faster in {glue:text}`noyum-faster` of the {glue:text}`noyum-timed` comparisons.
+# But this compares implementations as much as methods, and the times belong to the machine that stored
 # them. A wavelet transform needs fewer operations than a set of Fourier transforms, but the medians
 # and logarithms of the statistics touch every coefficient, while MFCCs reduce each frame to a few
 # bands first.
@@ -313,7 +344,7 @@ assert len(verdicts("N7")) == 4  # the verdicts may differ between machines
 index, scores = mir1k["dwt linear/index"], mir1k["dwt linear/scores"][0]
 trials = {"scores": scores, "truth": mir1k["truth"][index], "group": mir1k["group"][index]}
 
-# For comparison, swap each excerpt's wrong voices at random, so that errors no longer agree.
+# For comparison, shuffle the wrong voices' scores, so that errors no longer agree.
 rng, scattered = np.random.default_rng(0), scores.copy()
 for one, truth in zip(scattered, trials["truth"], strict=True):
     rivals = np.arange(len(one)) != truth

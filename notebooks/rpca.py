@@ -9,6 +9,10 @@
 #
 # Here is real solo singing, mixed with music of equal energy, and what the method makes of it.
 # We picked a backing on which it does about as well as it does on average; some defeat it.
+#
+# ```{note}
+# The results on the MIR-1K corpus are stored. Everything else was computed in this build.
+# ```
 
 # %% tags=["parameters"]
 top_khz = 3.0  # the highest frequency drawn in the spectrograms
@@ -44,12 +48,7 @@ listen(clips, sr=sr, source=sources)
 # %% [markdown]
 # ## A song as a matrix
 #
-# Cut the signal into overlapping frames of $N_w = 1024$ samples, one every $H = 256$, multiply
-# each by a window $w$ and take its Fourier transform. This is the *short-time Fourier transform*
-# (STFT):
-#
-# $$X[t,k] = \sum_{n=0}^{N_w-1} w[n]\,x[n + tH - N_w/2]\,e^{-2\pi i kn/N_w}.$$
-#
+# Take the STFT {eq}`task-stft` of the song, with frames of $N_w = 1024$ samples and a hop of $H = 256$.
 # The magnitudes $|X[t,k]|$ form a matrix $\mathbf{M}$, with a row for each of $T$ frames and a
 # column for each of $K = 513$ frequency bins. If the accompaniment reuses a few spectra, its rows
 # are combinations of those few, and its matrix has *low rank*. The voice puts its energy into thin,
@@ -79,6 +78,7 @@ figure(
 )
 
 # %% [markdown]
+# (rpca-pca)=
 # ## Why ordinary PCA will not do
 #
 # Every matrix has a *singular value decomposition* (SVD),
@@ -87,7 +87,9 @@ figure(
 # $\sigma_1 \ge \sigma_2 \ge \dots \ge 0$. The rank is the number of nonzero $\sigma_r$. Principal
 # component analysis (PCA) keeps the first $R$ terms. Among all matrices of rank $R$, that one has
 # the least squared error $\|\mathbf{M} - \mathbf{L}\|_F^2$, where the *Frobenius norm*
-# $\|\cdot\|_F$ is the root of the sum of squared entries {cite:p}`eckart1936`.
+# $\|\cdot\|_F$ is the root of the sum of squared entries {cite:p}`eckart1936`. (In statistics the
+# mean row is subtracted first. The $\mathbf{v}_r$ are then the *principal axes*, the directions in
+# which the rows vary most, and the variance along each is proportional to $\sigma_r^2$.)
 #
 # Squared error suits small noise that is everywhere. A voice is the opposite, large and in few
 # places, and a square makes large entries count most. To see the damage, plant a matrix of rank 3,
@@ -106,6 +108,8 @@ U, sigma, Vt = np.linalg.svd(observed, full_matrices=False)
 pca_error = error(U[:, :3] * sigma[:3] @ Vt[:3])
 robust_error = error(sidlib.rpca(observed, tol=1e-7).low_rank)
 assert pca_error > 0.5 and robust_error < 1e-5
+
+# %% tags=["remove-cell"]
 glue("rpca-pca-error", pca_error, ".0%")
 glue("rpca-robust-error", 1e6 * robust_error, ".1f")
 
@@ -119,10 +123,11 @@ glue("rpca-robust-error", 1e6 * robust_error, ".1f")
 # of the number of nonzero entries of $\mathbf{S}$. Both terms are counts. They have no slope to
 # follow, and trying every set of entries is hopeless.
 #
-# So replace each count by a sum. On $-1 \le s \le 1$, the largest convex function that stays below
-# "1 unless $s = 0$" is $|s|$. Applied to the entries, this gives the $\ell_1$ norm
+# So replace each count by the nearest thing that is *convex*, or bowl-shaped. A number $s$ counts 1
+# unless it is zero, and on $-1 \le s \le 1$ the largest convex function that never exceeds that
+# count is $|s|$. Applied to the entries, this gives the $\ell_1$ norm
 # $\|\mathbf{S}\|_1 = \sum_{t,k} |S_{tk}|$. Applied to the singular values, it gives the *nuclear
-# norm* $\|\mathbf{L}\|_* = \sum_r \sigma_r$. The relaxed problem is
+# norm* $\|\mathbf{L}\|_* = \sum_r \sigma_r$. With a weight $\lambda$, the *relaxed* problem is
 #
 # $$\min_{\mathbf{L},\mathbf{S}} \; \|\mathbf{L}\|_* + \lambda\|\mathbf{S}\|_1
 # \quad\text{subject to}\quad \mathbf{L} + \mathbf{S} = \mathbf{M}.$$ (rpca-problem)
@@ -138,6 +143,7 @@ glue("rpca-robust-error", 1e6 * robust_error, ".1f")
 # close to a given $\mathbf{Z}$ and yet has a small norm. The answer, as a function of $\mathbf{Z}$,
 # is called that norm's *proximal operator*.
 #
+# (rpca-shrinking)=
 # ### Shrinking entries
 #
 # Minimise $\tau\|\mathbf{S}\|_1 + \tfrac12\|\mathbf{S} - \mathbf{Z}\|_F^2$. Both terms are sums
@@ -200,16 +206,19 @@ assert np.argmin(costs) == 0
 #
 # The constraint ties $\mathbf{L}$ to $\mathbf{S}$. To untie them, allow a residual
 # $\mathbf{R} = \mathbf{M} - \mathbf{L} - \mathbf{S}$, and charge for it twice: linearly, with a
-# matrix of prices $\mathbf{Y}$ called the *multiplier*, and quadratically, with a *penalty* $\mu$.
+# matrix of prices $\mathbf{Y}$ called the *multiplier*, and quadratically, with a *penalty* $\mu$
+# on its size. The total is the *augmented Lagrangian*:
 #
 # $$\mathcal{L} = \|\mathbf{L}\|_* + \lambda\|\mathbf{S}\|_1 + \langle\mathbf{Y},\mathbf{R}\rangle + \tfrac{\mu}{2}\|\mathbf{R}\|_F^2$$ (rpca-lagrangian)
 #
-# Completing the square, the last two terms are
-# $\tfrac{\mu}{2}\|\mathbf{R} + \mathbf{Y}/\mu\|_F^2$ less a term in $\mathbf{Y}$ alone. Hold
+# The penalty alone would enforce the constraint only as $\mu \to \infty$; the right prices do so at
+# any $\mu$. Completing the square, the last two terms are
+# $\tfrac{\mu}{2}\|\mathbf{R} + \mathbf{Y}/\mu\|_F^2 - \|\mathbf{Y}\|_F^2/(2\mu)$, of which the
+# second depends on neither part. Hold
 # $\mathbf{S}$ still and divide by $\mu$: this is the second small problem, with
 # $\mathbf{Z} = \mathbf{M} - \mathbf{S} + \mathbf{Y}/\mu$ and $\tau = 1/\mu$. Hold $\mathbf{L}$
-# still, and it is the first. After one step on each, raise the price wherever the constraint is
-# still broken:
+# still, and it is the first, with $\tau = \lambda/\mu$. After one step on each, move each price in
+# proportion to the residual that remains there:
 #
 # $$\begin{aligned}
 # \mathbf{L} &\leftarrow \operatorname{svt}_{1/\mu}(\mathbf{M} - \mathbf{S} + \mathbf{Y}/\mu), \\
@@ -218,7 +227,8 @@ assert np.argmin(costs) == 0
 # \end{aligned}$$ (rpca-updates)
 #
 # This is the *inexact* augmented Lagrange multiplier method (ALM) of {cite:t}`lin2010`. It starts
-# with a threshold $1/\mu$ just under the largest singular value, multiplies $\mu$ by 1.5 at every
+# with $\mathbf{S} = \mathbf{0}$, with $\mathbf{Y}$ a copy of $\mathbf{M}$ scaled so that no entry
+# exceeds $\lambda$, and with a threshold $1/\mu$ just under the largest singular value. It multiplies $\mu$ by 1.5 at every
 # step, and stops when $\|\mathbf{R}\|_F$ is a small share, `tol`, of $\|\mathbf{M}\|_F$.
 
 
@@ -242,11 +252,41 @@ assert error(sidlib.rpca(observed, tol=1e-7).sparse, S) < 1e-5
 steps = list(alm(M, 1e-3))
 gap = error(parts.sparse, steps[-1][1])
 assert gap < 0.05
+
+# %% tags=["remove-cell"]
 glue("rpca-gap", gap, ".1%")
 
 # %% [markdown]
 # On the planted matrix, `sidlib.rpca` gives the same answer as these lines. On the song the two
 # sparse parts differ by {glue:text}`rpca-gap`, for a reason that we come to {ref}`below <rpca-fast>`.
+#
+# (rpca-sdr)=
+# ## Back to sound, and how good it is
+#
+# To get a signal back, give $\mathbf{S}$ the mixture's phase, invert each frame's transform and add
+# the overlapping frames. To judge this estimate, split it into a multiple of the true voice and an
+# error at right angles to it. The ratio of their energies, in decibels, is the *signal-to-distortion
+# ratio* (SDR). Subtract the SDR of the untouched mixture, and we have the *normalised* SDR, or NSDR,
+# on which doing nothing scores 0 dB.
+
+
+# %%
+def sdr(estimate):
+    target = voice * (estimate @ voice) / (voice @ voice)
+    return 10 * np.log10(np.sum(target**2) / np.sum((estimate - target) ** 2))
+
+
+def gain_of(S):
+    return sdr(istft(S * X / (M + 1e-12), len(x))) - sdr(x)
+
+
+assert np.isclose(gain_of(rpca_mask(M) * M), nsdr(stems.voice, voice, x), atol=0.01)
+
+# %% tags=["remove-cell"]
+glue("rpca-heard", nsdr(stems.voice, voice, x), ".1f")
+
+# %% [markdown]
+# The voice at the top of this page has an NSDR of {glue:text}`rpca-heard` dB.
 #
 # ## Convergence, and what it does not promise
 #
@@ -272,10 +312,6 @@ ranks = [
 ]
 
 
-def gain_of(S):
-    return nsdr(istft(S * X / (M + 1e-12), len(x)), voice, x)
-
-
 gains = [gain_of(S) for _, S, _ in steps]
 settled = np.argmax(np.less(residuals, MASK_TOLERANCE))
 assert abs(gains[settled] - gains[-1]) < 0.2 and ranks[settled] < 0.7 * ranks[-1]
@@ -294,15 +330,11 @@ figure(
 )
 
 # %% [markdown]
-# The third panel of {numref}`rpca-convergence` measures the voice. To get a signal back, give
-# $\mathbf{S}$ the mixture's phase, invert each frame's transform and add the overlapping frames.
-# Then split this estimate into a multiple of the true voice and an error at right angles to it.
-# The ratio of their energies, in decibels, is the *signal-to-distortion ratio* (SDR). Its gain over
-# the untouched mixture's is the *normalised* SDR, or NSDR, so that doing nothing scores 0 dB.
-#
-# The bound {eq}`rpca-bound` holds however quickly $\mu$ grows, and whether or not the split is a
-# good one. **ALM stops when the parts add up, not when they are optimal.** If the thresholds vanish
-# too soon, the iterates freeze where they stand. So the schedule is part of the method:
+# So a growing $\mu$ forces the residual down ({numref}`rpca-convergence`). But the bound holds
+# for any rate of growth, and whether or not the split is a good one.
+# **ALM stops when the parts add up, not when they are optimal.** If the thresholds vanish
+# too soon, the iterates freeze where they stand. So the schedule is part of the method.
+# Here are three, with the value of {eq}`rpca-problem` that each reaches:
 
 # %% tags=["hide-input"]
 rows, outcomes = [], []
@@ -311,7 +343,7 @@ for first, growth in [(1.25, 1.5), (1.25, 4), (1000, 1.5)]:
     cost = np.linalg.norm(L, "nuc") + lam * np.abs(M - L).sum()
     outcomes.append((cost, gain_of(S)))
     rows.append([first, growth, len(earlier) + 1, f"{cost:.0f}", f"{gain_of(S):.1f}"])
-table(["First μ × σ₁", "Growth of μ", "Steps", "Objective", "NSDR (dB)"], rows)
+table(["Starting μ, in units of 1/σ₁", "Growth of μ", "Steps", "Objective", "NSDR (dB)"], rows)
 assert outcomes[0][0] < outcomes[1][0] < outcomes[2][0] and outcomes[2][1] < outcomes[0][1] - 1
 
 # %% [markdown]
@@ -328,8 +360,10 @@ assert outcomes[0][0] < outcomes[1][0] < outcomes[2][0] and outcomes[2][1] < out
 # when the tolerance allows. Its answer differs slightly from the plain one, because singular values
 # close to the threshold are found a step late.
 #
-# The larger saving is to stop early. These stored results are from every fifth clip of two MIR-1K
-# singers {cite:p}`hsu2010`, kept for choosing settings. GNSDR is the mean NSDR, weighted by length.
+# The larger saving is to stop early. To see how early, we need many songs whose true voice is known.
+# MIR-1K {cite:p}`hsu2010` has karaoke clips with the voice and the backing on separate channels. We
+# keep two of its singers for choosing settings, the *development* singers, and here use every fifth
+# clip of theirs. The *global* NSDR (GNSDR) is the mean over clips, weighted by length.
 
 # %% tags=["hide-input"]
 stored = store.load("noyum-separation")
@@ -339,7 +373,8 @@ assert by_tol[MASK_TOLERANCE] > by_tol[min(by_tol)] - 0.05
 glue("rpca-tol", MASK_TOLERANCE, "g")
 
 # %% [markdown]
-# `separate(method="paper")` therefore stops at {glue:text}`rpca-tol`. The
+# Past a tolerance of {glue:text}`rpca-tol` there is almost nothing to gain, so
+# `separate(method="paper")` stops there. The
 # {ref}`performance page <performance>` has the timings.
 #
 # ## The price of sparsity
@@ -370,9 +405,7 @@ explore(
 # %% [markdown]
 # ## On a thousand clips
 #
-# MIR-1K keeps the voice and the karaoke backing on separate channels, so we can mix them at any
-# ratio and know the truth. These results are stored; everything about our one song, above and
-# below, was computed in this build.
+# Now we mix all of MIR-1K, with the voice weaker than the music, equal to it, and stronger.
 
 # %% tags=["hide-input"]
 rows = [
@@ -383,6 +416,7 @@ header = ["Voice to music (dB)", "GNSDR, all clips (dB)", "Without the two devel
 table(header, rows)
 assert all(gnsdr(stored, ratio_db=r).low > 0 for r in RATIOS_DB)
 clip_gains = stored["nsdr"][:, RATIOS_DB.index(0)]
+assert abs(nsdr(stems.voice, voice, x) - gnsdr(stored).value) < 0.5  # our song is typical
 glue("rpca-harmed", np.mean(clip_gains < 0), ".0%")
 fig, ax = plt.subplots(figsize=(7.5, 2.3))
 ax.hist(clip_gains, bins=50)
@@ -396,8 +430,9 @@ figure(
 )
 
 # %% [markdown]
-# The gain is real but modest, and on {glue:text}`rpca-harmed` of the clips the "voice" is worse
-# than the mixture.
+# Every interval lies above zero, so the sparse part does favour the voice, as the paper says (the
+# first half of claim N1). But the gain is modest, and on {glue:text}`rpca-harmed` of the clips the
+# "voice" is worse than the mixture ({numref}`rpca-clips`).
 #
 # ## Where it breaks
 #
@@ -405,7 +440,9 @@ figure(
 # height 1, which fills one column of $\mathbf{M}$. In $\mathbf{L}$ it is one singular value, and
 # costs $\sqrt{T}$. In $\mathbf{S}$ it costs $\lambda T$, which is less whenever $T < K$, and the
 # same otherwise. So a bass note, as repetitive as a sound can be, is taken for the voice: its
-# singular vector is not spread out. Now take a held, sung note with $P$ equal harmonics. It costs
+# singular vector is not spread out.
+#
+# Now take a held, sung note with $P$ equal harmonics. It costs
 # $\sqrt{TP}$ in $\mathbf{L}$ against $\lambda TP$ in $\mathbf{S}$, and is taken for the music once
 # $P > 1/(\lambda^2 T)$: its entries do not lie at random places.
 
@@ -415,6 +452,9 @@ bass[:, 5], held[:, 20::20] = 1, 1
 kept = [sidlib.rpca(one).sparse.sum() / one.sum() for one in (bass, held)]
 assert 0.5 < kept[0] < 0.9 and kept[1] < 0.1
 assert 513**-0.5 * bass.sum() < np.linalg.norm(bass, "nuc")
+assert 513**-0.5 * held.sum() > np.linalg.norm(held, "nuc")
+
+# %% tags=["hide-input"]
 table(
     ["Sound", "Share sent to the voice"],
     [["Pure tone", f"{kept[0]:.0%}"], ["Held note, 25 harmonics", f"{abs(kept[1]):.0%}"]],
@@ -433,8 +473,6 @@ table(
 # | From $\mathbf{S}$ to the voice | The inverse STFT of $\mathbf{S}$ itself, as the paper describes, with no mask |
 # | Schedule and stopping | $\mathbf{L}$ first, growth 1.5, and the early stop above |
 # | Songs longer than an excerpt | Overlapping blocks, cross-faded, so that time grows in proportion to length |
-#
-# The caption of the paper's Figure 1 swaps the names of the two parts; its text has them as here.
 #
 # ## Exercises
 #
@@ -478,10 +516,10 @@ above = np.fft.rfftfreq(1024, 1 / sr) >= 100
 masks = {"As it is": rpca_mask(M), "Clipped": clipped, "And no bass": clipped * above}
 scores = {name: gain_of(mask * M) for name, mask in masks.items()}
 table(["Gain", "NSDR (dB)"], [[name, f"{score:.2f}"] for name, score in scores.items()])
-assert scores["And no bass"] > scores["As it is"]
+assert scores["And no bass"] > scores["Clipped"] > scores["As it is"]
 
 # %% [markdown]
-# A little knowledge of sound improves on the bare optimisation.
+# Each helps: a little knowledge of sound improves on the bare optimisation.
 #
 # ```{solution-end}
 # ```
@@ -498,12 +536,14 @@ assert scores["And no bass"] > scores["As it is"]
 # %%
 shares, draws = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5), rng.random(planted.shape)
 spikes = rng.uniform(-40, 40, planted.shape)
-errors = [error(sidlib.rpca(planted + (draws < p) * spikes, tol=1e-7).low_rank) for p in shares]
-table(["Corrupted", *(f"{p:.0%}" for p in shares)], [["Error", *(f"{e:.0e}" for e in errors)]])
-assert errors[1] < 1e-4 and errors[-1] > 0.1
+found = [sidlib.rpca(planted + (draws < p) * spikes, tol=1e-7) for p in shares]
+errors = [error(parts.low_rank) for parts in found]
+header = ["Corrupted", *(f"{p:.0%}" for p in shares)]
+table(header, [["Relative error", *(f"{e:.0e}" for e in errors)]])
+assert max(errors[:3]) < 1e-4 and min(errors[-2:]) > 0.1
 
 # %% [markdown]
-# Recovery is exact up to a point, and then it fails outright.
+# Recovery is exact with a fifth of the entries corrupted, and has failed by two fifths.
 #
 # ```{solution-end}
 # ```

@@ -7,8 +7,12 @@
 # examples, many boundaries fit. Which should we trust?
 #
 # A *support vector machine* (SVM) picks the one that stays furthest from the examples
-# {cite:p}`boser1992,cortes1995`. Every number on this page is computed in this build, from
-# made-up points or from stored features of real songs.
+# {cite:p}`boser1992,cortes1995`, as in {numref}`svm-margins`.
+#
+# ```{note}
+# Every number on this page was computed in this build, from made-up points or from stored features
+# of real songs.
+# ```
 
 # %% tags=["parameters"]
 degree = 2  # of the polynomial kernel that is drawn
@@ -94,7 +98,9 @@ figure(
 #
 # ## The dual problem
 #
-# Give the two kinds of constraint multipliers $\alpha_i \ge 0$ and $\beta_i \ge 0$:
+# As in {eq}`rpca-lagrangian`, we trade constraints for prices. Write each constraint as "something
+# $\ge 0$", and subtract that something from the cost, times a *Lagrange multiplier*:
+# $\alpha_i \ge 0$ for the first kind of constraint and $\beta_i \ge 0$ for the second.
 #
 # $$\mathcal{L} = \tfrac12\|\mathbf{w}\|^2 + C\sum_i\xi_i
 # - \sum_i \alpha_i\left[y_i(\mathbf{w}^\top\mathbf{o}_i + b) - 1 + \xi_i\right] - \sum_i\beta_i\xi_i.$$
@@ -106,7 +112,8 @@ figure(
 # $$\mathbf{w} = \sum_i \alpha_i y_i \mathbf{o}_i, \qquad \sum_i \alpha_i y_i = 0, \qquad \alpha_i + \beta_i = C.$$ (svm-stationary)
 #
 # Put these back. The second removes $b$ and the third removes $\xi_i$. The first turns the two terms
-# in $\mathbf{w}$ into $\tfrac12\|\mathbf{w}\|^2 - \|\mathbf{w}\|^2$. The best lower bound is then
+# in $\mathbf{w}$ into $\tfrac12\|\mathbf{w}\|^2 - \|\mathbf{w}\|^2$. Since $\beta_i \ge 0$, the third
+# also caps $\alpha_i$ at $C$. The best lower bound is then
 #
 # $$\max_{\boldsymbol\alpha}\; \sum_i\alpha_i - \tfrac12\sum_{i,j}\alpha_i\alpha_j\,y_i y_j\,\mathbf{o}_i^\top\mathbf{o}_j
 # \quad\text{subject to}\quad 0 \le \alpha_i \le C,\quad \sum_i\alpha_i y_i = 0.$$ (svm-dual)
@@ -122,7 +129,8 @@ figure(
 # | $\alpha_i = C$ | on or inside its margin, perhaps on the wrong side |
 #
 # The last two kinds are the *support vectors*. A general optimiser can solve a small dual, and lets
-# us check all of this.
+# us check all of this on the points of {numref}`svm-margins`. Here `K` holds their inner products,
+# and `fit` trains sidlib's SVM.
 
 
 # %%
@@ -151,7 +159,7 @@ assert np.all((y * s)[alpha < 1e-6] > 0.999) and np.all((y * s)[alpha > 1e-6] < 
 assert np.allclose(s, fit(points, labels, cost=C).scores(points)[:, 1], atol=0.01)
 
 # %% [markdown]
-# `sidlib` hands the same problem to LIBSVM {cite:p}`chang2011`, which improves two multipliers at a
+# sidlib hands the same problem to LIBSVM {cite:p}`chang2011`, which improves two multipliers at a
 # time, and keeps only the support vectors, their $\alpha_i y_i$, and $b$.
 #
 # ## Kernels
@@ -170,10 +178,11 @@ assert np.allclose(s, fit(points, labels, cost=C).scores(points)[:, 1], atol=0.0
 # | Polynomial | $(\gamma\,\mathbf{o}^\top\mathbf{o}' + 1)^d$ | all products of up to $d$ features |
 # | Radial basis function (RBF) | $\exp(-\gamma\lVert\mathbf{o}-\mathbf{o}'\rVert^2)$ | products of every degree |
 #
-# For example, in two dimensions, multiplying out $(\mathbf{o}^\top\mathbf{o}' + 1)^2$ gives
+# The scale $\gamma$ and the degree $d$ are ours to choose; in the RBF kernel, an example's influence
+# reaches about $1/\sqrt\gamma$. To see where $\boldsymbol\phi$ comes from, take two dimensions: multiplying out $(\mathbf{o}^\top\mathbf{o}' + 1)^2$ gives
 # $\boldsymbol\phi = (1, \sqrt2 o_1, \sqrt2 o_2, o_1^2, o_2^2, \sqrt2 o_1 o_2)$. Any symmetric
 # function will serve as a kernel if its matrix of values never has a negative eigenvalue (Mercer's
-# condition); that is what keeps the dual a problem with one summit.
+# condition); that keeps the dual concave, so that it has no false summits.
 
 # %%
 o1, o2 = points.T
@@ -203,49 +212,52 @@ assert len(machines[2].vectors) > 0.8 * len(rings)
 figure(
     "svm-kernels",
     fig,
-    caption=r"No line separates two rings, but kernels do. With too large a $\gamma$, nearly every example becomes a support vector on an island of its own.",
+    caption=r"No line separates two rings, but kernels do. With too large a $\gamma$, nearly every example becomes a support vector, and the boundary bends round single points.",
     alt="Two concentric rings of points with a round boundary in the first two panels and a ragged one in the third.",
 )
 
 # %% [markdown]
-# `sidlib` divides $\gamma$ by the total variance of the training features, so that $\gamma = 1$ is
+# {numref}`svm-kernels` shows how much $\gamma$ matters. sidlib divides it by the total variance of the training features, so that $\gamma = 1$ is
 # a sensible width whatever their number and scale.
 #
-# ## More than two singers
+# ## Scaling and PCA
 #
-# For $V$ singers the paper trains $V$ machines, each for one singer against all the rest, and
-# answers with the highest score. This *one-against-all* rule is as accurate as more elaborate ones
-# when each machine is well tuned {cite:p}`rifkin2004`. (scikit-learn's `SVC`, used alone, does
-# something else: it trains a machine for every pair and counts votes.)
+# We turn to real songs: 200 excerpts by four artists from Emotify {cite:p}`aljanaki2016`, five from
+# each song. Each is a stored row of numbers, the means and deviations of its {ref}`MFCCs <mfcc>`.
 #
-# We turn to real songs: the stored {ref}`MFCC <mfcc>` statistics of 200 excerpts by four artists from
-# Emotify {cite:p}`aljanaki2016`, five from each song.
+# A margin is a distance, so units matter: a feature in the thousands would drown one near 1. We
+# therefore *standardise* each feature, subtracting its mean and dividing by its deviation.
+# {cite:t}`noyum2021` then apply {ref}`PCA <rpca-pca>` and keep the axes that hold 99.99% of the variance. That is a rotation,
+# which changes no inner product, followed by the loss of directions in which the examples hardly
+# differ. Both steps learn from data, so in a test both must see the training examples only.
+# `fit_projection` learns the two together.
 
 # %%
 stored = store.load("noyum-emotify")
 rows, singers, songs = stored["rows/mfcc"], stored["truth"], stored["group"]
 projected = fit_projection(rows)(rows)
 
-separately = [fit(projected, (singers == v).astype(int)).scores(projected)[:, 1] for v in range(4)]
-assert np.allclose(np.transpose(separately), fit(projected, singers).scores(projected), atol=0.01)
-
-# %% [markdown]
-# ## Scaling and PCA
-#
-# A margin is a distance, so units matter: a feature in the thousands would drown one near 1. We
-# therefore *standardise* each feature, subtracting its mean and dividing by its deviation. The paper
-# then applies {ref}`PCA <rpca>` and keeps the axes that hold 99.99% of the variance. That is a rotation,
-# which changes no inner product, followed by the loss of directions in which the examples hardly
-# differ. Both steps learn from data, so both must see the training examples only.
-
-# %%
 standard = (rows - rows.mean(axis=0)) / rows.std(axis=0)
 _, values, axes = np.linalg.svd(standard, full_matrices=False)
 kept = np.argmax(np.cumsum(values**2) >= 0.9999 * np.sum(values**2)) + 1
 assert np.allclose(np.abs(standard @ axes[:kept].T), np.abs(projected), atol=0.01)
 
 # %% [markdown]
-# ## Choosing $C$, and where the SVM breaks
+# ## More than two singers
+#
+# For $V$ singers the paper trains $V$ machines, each for one singer against all the rest, and
+# answers with the highest score. This *one-against-all* rule is as accurate as more elaborate ones
+# when each machine is well tuned {cite:p}`rifkin2004`. (scikit-learn's `SVC`, used alone, does
+# something else: it trains a machine for every pair and counts votes.)
+
+# %%
+machines = [fit(projected, (singers == v).astype(int)) for v in range(4)]
+separately = np.column_stack([one.scores(projected)[:, 1] for one in machines])
+assert np.allclose(separately, fit(projected, singers).scores(projected), atol=0.01)
+
+# %% [markdown]
+# (svm-choosing)=
+# ## Choosing the price, and where the SVM breaks
 #
 # Accuracy on the training examples cannot choose $C$, since a higher price only buys a closer fit.
 # Instead we divide the songs into *folds*, and test on each fold after training on the others. This
@@ -273,10 +285,11 @@ panels[0].legend(loc="lower right")
 figure(
     "svm-cost",
     fig,
-    caption="Four real singers. The axis starts at chance.",
+    caption="Five-fold cross-validation on four real singers. A higher price fits the training songs better, and does little for new ones. The vertical axis starts at chance.",
     alt="For three kernels, training accuracy rises to or near 100 per cent with C while held-out accuracy stays far below it.",
 )
 assert curves["rbf"][-1, 0] == 100 and max(c[:, 1].max() for c in curves.values()) < 90
+assert all(np.ptp(c[:, 1]) < 10 and c[-1, 0] > c[0, 0] for c in curves.values())
 glue("svm-held-out", curves["rbf"][-1, 1], ".0f")
 
 # %% [markdown]
@@ -291,24 +304,35 @@ glue("svm-held-out", curves["rbf"][-1, 1], ".0f")
 # set, picks the setting there, and only then meets the test songs.
 
 # %%
-results = []
+chosen, inner, outer = [], [], []
 for train, test in folds:
-    grid = svm_grid("linear")
-    choice = nested_search(rows[train], singers[train], songs[train], fit=fit_svms, settings=grid)
+    known = rows[train], singers[train], songs[train]
+    choice = nested_search(*known, fit=fit_svms, settings=svm_grid("linear"))
     answers = choice.classifier.scores(choice.projection(rows[test])).argmax(axis=1)
-    results.append(
-        [
-            f"{choice.setting.cost:g}",
-            f"{choice.accuracy:.0%}",
-            f"{np.mean(answers == singers[test]):.0%}",
-        ]
-    )
-table(["Chosen C", "Inner accuracy", "Accuracy on the outer fold"], results)
+    chosen.append(choice.setting.cost)
+    inner.append(choice.accuracy)
+    outer.append(np.mean(answers == singers[test]))
+
+# %% tags=["hide-input"]
+table(
+    ["Outer fold", *map(str, range(1, len(folds) + 1))],
+    [
+        ["Chosen C", *(f"{c:g}" for c in chosen)],
+        ["Inner accuracy", *(f"{a:.0%}" for a in inner)],
+        ["Accuracy on the test songs", *(f"{a:.0%}" for a in outer)],
+    ],
+)
+assert len(set(chosen)) > 1
+glue("svm-nested", np.mean(outer), ".0%")
 
 # %% [markdown]
+# The folds disagree about $C$, as they will when the curve is so flat. The figure to report is the
+# mean of the last row, {glue:text}`svm-nested`. It measures the whole procedure, search included.
+#
 # ## What the paper left open
 #
-# It says that it took the best parameters, but not which it tried or on what data. We search
+# {cite:t}`noyum2021` say that they took the best parameters, but not which they tried or on what
+# data. We search
 # $C \in \{1, 10, 100\}$, with $\gamma \in \{0.25, 1\}$ for the RBF kernel and $d \in \{2, 3\}$ for
 # the polynomial, in three inner folds of whole songs. If no singer has two songs there is nothing
 # to validate on, and $C = 10$. Standardised values are capped at six deviations, so that a feature
@@ -354,8 +378,9 @@ votes = []
 for train, test in folds:
     z = fit_projection(rows[train])(rows)
     votes += list((fit(z[train], singers[train]).scores(z[test]) > 0).sum(axis=1))
-print(f"nobody: {np.mean(np.equal(votes, 0)):.0%}, several: {np.mean(np.greater(votes, 1)):.0%}")
-assert np.mean(np.not_equal(votes, 1)) > 0.1
+votes = np.array(votes)
+print(f"nobody: {np.mean(votes == 0):.0%}, several: {np.mean(votes > 1):.0%}")
+assert np.mean(votes != 1) > 0.1
 
 # %% [markdown]
 # Often enough that the scores are needed.

@@ -15,8 +15,8 @@
 # The fourth clip is one of them again, saying something else, with music as loud as the voice.
 #
 # ```{note}
-# Every number on this page was computed in this build, from the starter corpus. Its "songs" are
-# speech over music.
+# Every number on this page was computed in this build, from the *starter corpus*, the small set of
+# recordings that comes with sidlib. Its "songs" are speech over music.
 # ```
 
 # %% tags=["parameters"]
@@ -58,7 +58,7 @@ show.listen(clips | {"Who is this?": mystery.load(sr)[: 5 * sr]}, sr=sr, source=
 # | Task | Question | Answer | Errors |
 # |:--|:--|:--|:--|
 # | Closed-set identification | Which of these is it? | $\arg\max_v s_v$ | a wrong name |
-# | Verification | Is it $v$? | yes if $s_v > \eta$ | a false accept or a false reject |
+# | Verification | Is it $v$? | yes if $s_v$ passes a threshold $\eta$ | a *false accept* of an impostor, or a *false reject* of $v$ |
 # | Open-set identification | Which of these, if any? | the best voice if its score passes $\eta$, else "unknown" | all three |
 #
 # The two papers on singers {cite}`noyum2021,maddage2004` ask the first, and the paper on speakers
@@ -73,16 +73,40 @@ show.listen(clips | {"Who is this?": mystery.load(sr)[: 5 * sr]}, sr=sr, source=
 # $$ (task-bayes)
 #
 # The denominator is the same for every voice. If the voices are equally likely beforehand, so is
-# $P(v)$, and the ideal score is $s_v = \log p(\mathbf{O} \mid v)$. A system either models that
+# $P(v)$. That leaves the *likelihood* $p(\mathbf{O} \mid v)$, and since a logarithm keeps numbers in
+# order, the ideal score is $s_v = \log p(\mathbf{O} \mid v)$. A system either models that
 # density ({ref}`gmm`) or learns the boundaries between voices directly ({ref}`svm`).
 #
+# (task-spectrogram)=
 # ## What a recording looks like
 #
 # A recording is a sequence of air pressures $x[n]$, here $f_s$ = 16,000 a second. Little can be
-# read from them. Cut them into short frames and ask how strong each frequency is in each, and the
-# structure appears. That picture is the *spectrogram*, the magnitude of the short-time Fourier
-# transform (STFT) that {eq}`mfcc-stft` defines. In {numref}`task-mixture` the voice is a stack of
-# wavering lines, its harmonics, and the instruments are level lines and regular strokes.
+# read from them until we ask which frequencies sound at each moment. So cut the signal into
+# *frames* of $N_w$ samples, one every $H$ (the *hop*). Taper each with a bell-shaped *window*
+# $w[n]$, so that its cut ends do not smear the spectrum, and take its discrete Fourier transform.
+# This is the *short-time Fourier transform* (STFT):
+#
+# $$
+# X[t,k] = \sum_{n=0}^{N_w-1} w[n]\, x[tH+n]\, e^{-2\pi i k n / N_w}.
+# $$ (task-stft)
+#
+# It gives the strength and phase, in frame $t$, of the frequency $f_k = k f_s / N_w$. Only the
+# $K = N_w/2 + 1$ *bins* up to $f_s/2$ are needed, since for a real signal the rest mirror them.
+# sidlib first adds half a frame of zeros at each end, so that frame $t$ is centred on sample $tH$.
+
+# %%
+N_w, H, t = 1024, 256, 40
+x = np.pad(clips["Voice A"], N_w // 2)
+n, k = np.arange(N_w), np.arange(N_w // 2 + 1)[:, None]
+w = np.sin(np.pi * n / N_w) ** 2  # the Hann window
+X_t = np.sum(w * x[t * H + n] * np.exp(-2j * np.pi * k * n / N_w), axis=1)
+assert np.allclose(X_t, spectral.stft(clips["Voice A"])[t], atol=1e-4)
+
+# %% [markdown]
+# A picture of $|X[t,k]|$ is a *spectrogram*. Its levels are in *decibels* (dB): ten times the
+# $\log_{10}$ of a ratio of energies, so that 0 dB means equal and −10 dB a tenth. In
+# {numref}`task-mixture` the voice is a stack of wavering lines. These are its *harmonics*, the whole
+# multiples of its pitch. The instruments are level lines and regular strokes.
 
 # %% tags=["hide-input"]
 sung, band = starter.singing()[0], starter.accompaniments()[1]
@@ -142,9 +166,11 @@ other_song = group[:, None] != group
 answer = truth[nearest(other_song)]
 
 # %% [markdown]
+# (task-measuring)=
 # ## Measuring it
 #
-# Each clip was tested against clips of *other songs* only. That rule, holding out whole *groups*,
+# Each test is a *trial*, and *accuracy* is the share of trials that get the right name. Each clip
+# was tested against clips of *other songs* only. That rule, holding out whole *groups*,
 # is the default everywhere in sidlib. Drop it, so that a clip may match the other half of its own
 # song, and accuracy goes from {glue:text}`task-fair` to {glue:text}`task-leaky`, although the system
 # is no better. {ref}`leakage` takes this apart.
@@ -169,6 +195,7 @@ leaky = mean_interval(truth[nearest(other_clip)] == truth, group)
 assert leaky.value > fair.value > 1 / len(names) and fair.high - fair.low > 0.15
 loud, piece = nearest(other_song, music_db=0), np.array([song.mix.label for song in songs])
 assert np.mean(truth[loud] == truth) < 1 / len(names) and np.mean(piece[loud] == piece) > 0.5
+assert not np.any(other_song & (truth[:, None] == truth) & (piece[:, None] == piece))
 show.glue("task-loud", np.mean(truth[loud] == truth), ".0%")
 show.glue("task-band", np.mean(piece[loud] == piece), ".0%")
 show.glue("task-fair", fair, ".0%")
@@ -176,8 +203,9 @@ show.glue("task-leaky", leaky, ".0%")
 show.glue("task-songs", len(per_song))
 show.glue("task-chance", 1 / len(names), ".0%")
 
-fig, ax = plt.subplots(figsize=(4.6, 3.4))
+fig, ax = plt.subplots(figsize=(7.5, 3.3))
 plots.confusion_matrix(ax, confusions(truth, answer, len(names)), list(names))
+fig.set_layout_engine("compressed")
 show.figure(
     "task-confusions",
     fig,
@@ -188,8 +216,9 @@ show.figure(
 
 # %% [markdown]
 # Now make the music as loud as the voice. Accuracy is {glue:text}`task-loud`, worse than guessing.
-# These voices share their accompaniments, and {glue:text}`task-band` of the clips are matched to a
-# clip with the same one. The system is recognising the band.
+# The system is recognising the band: {glue:text}`task-band` of the clips are matched to a clip with
+# the same accompaniment. The voices share their accompaniments, and none uses the same one in two
+# songs, so such a match always gives a wrong name.
 #
 # ## What the papers leave open: the data
 #
@@ -205,12 +234,15 @@ show.figure(
 #
 # Different data give different accuracies, so we do not ask whether we reach a printed figure. We
 # ask whether the paper's *comparisons* come out the same way: does method A beat method B on the
-# same trials? {ref}`claims` has the answers.
+# same trials? Each such *claim* is decided by the 95% interval of A's lead over B. It *holds* if the
+# interval lies above zero, *does not hold* if it lies below, and is otherwise *inconclusive*.
+# {ref}`claims` lists them all.
 #
 # The corpora are too large to ship. Their per-trial scores are stored with the book, and each build
 # computes the tables and figures from those. Everything that you can hear, and every small
-# demonstration, uses the *starter corpus* inside the package. Each of its voices has its own
-# language or microphone, so its scores show that code runs, and prove nothing.
+# demonstration, uses the starter corpus. It has several short recordings, or *takes*, of each
+# voice. Each voice has its own language or microphone, so good scores there show only that the code
+# runs.
 #
 # ## Exercises
 #
@@ -244,7 +276,8 @@ assert np.allclose(joint / joint.sum(), [1 / 4, 3 / 4])
 # :class: dropdown
 # ```
 # A share $p$ of $I$ trials has standard error $\sqrt{p(1-p)/I}$, and a 95% interval spans 1.96 of
-# those on each side. So $I = p(1-p)(1.96/0.05)^2$, which is more than any of our corpora has.
+# those on each side. So $I = p(1-p)(1.96/0.05)^2$. Our protocols for singers test far fewer songs
+# than that, so expect wide intervals.
 
 # %%
 needed = round(0.8 * 0.2 * (1.96 / 0.05) ** 2)

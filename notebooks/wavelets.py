@@ -2,21 +2,25 @@
 # (wavelets)=
 # # Wavelets
 #
-# The {ref}`STFT <rpca>` looks at every frequency through a window of one length. A long window blurs a
+# The {ref}`STFT <task-spectrogram>` looks at every frequency through a window of one length. A long window blurs a
 # click, and a short one cannot tell two low notes apart. A wavelet transform uses long windows for
 # low frequencies and short ones for high. {cite:t}`noyum2021` use it twice: to clean the separated
 # voice, and to describe it with a few numbers.
 #
-# Everything here is computed in this build from real solo singing, except the results on MIR-1K,
-# which are stored.
+# Here is real solo singing, buried in hiss and then cleaned.
+#
+# ```{note}
+# The results on MIR-1K are stored. Everything else was computed in this build.
+# ```
 
 # %% tags=["parameters"]
-snr_db = 10.0  # of the noisy singing that we clean
+snr_db = 10.0  # the signal-to-noise ratio of the singing that we clean
 
 # %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 import pywt
+from matplotlib.colors import PowerNorm
 
 from sidlib import plots
 from sidlib.audio import resample, rms
@@ -40,16 +44,17 @@ listen(clips, sr=sr, source=singer)
 # %% [markdown]
 # ## One shape at many sizes
 #
-# A *wavelet* $\psi$ is a short wiggle whose mean is zero. Stretch it by a scale $a$, move it to a
-# time $b$, and measure how much of it the signal holds:
+# A *wavelet* $\psi$ is a short wiggle whose mean is zero. Stretch it by a scale $\alpha$, move it to
+# sample $n_0$, and measure how much of it the signal holds:
 #
-# $$W(a,b) = \frac{1}{\sqrt{a}} \sum_n x[n]\;\psi^*\!\left(\frac{n-b}{a}\right).$$ (wavelets-cwt)
+# $$W(\alpha,n_0) = \frac{1}{\sqrt{\alpha}} \sum_n x[n]\;\psi^*\!\left(\frac{n-n_0}{\alpha}\right),$$ (wavelets-cwt)
 #
-# Doubling $a$ halves the wiggle's frequency and doubles its length; $1/\sqrt{a}$ keeps its energy
-# the same. With every $a$ and $b$ allowed, this is the *continuous wavelet transform* (CWT). It is
-# good to look at, but wasteful, since neighbouring values say almost the same thing. The *discrete
-# wavelet transform* (DWT) keeps only the scales $a = 2^j$, and at each scale steps along by $2^j$
-# samples. That leaves exactly as many numbers as there were samples.
+# where the star is the complex conjugate. Doubling $\alpha$ halves the wiggle's frequency, which
+# lowers it by an *octave*, and doubles its length; $1/\sqrt{\alpha}$ keeps its energy the same. With
+# every scale and position allowed, this is the *continuous wavelet transform* (CWT). It is good to
+# look at, but wasteful, since neighbouring values say almost the same thing. The *discrete wavelet
+# transform* (DWT) keeps only the scales $\alpha = 2^j$, and at each scale steps along by $2^j$
+# samples. That leaves exactly as many numbers as there were samples ({numref}`wavelets-tiles`).
 
 # %% tags=["hide-input"]
 n = np.arange(1024)
@@ -57,12 +62,13 @@ test = 0.3 * np.sin(2 * np.pi * 350 * n / sr) * np.hanning(1024) + 2.0 * (n == 6
 hz = np.geomspace(125, 8000, 60)
 cwt, _ = pywt.cwt(test, sr / hz, "cmor1.5-1.0", method="fft")
 fig, (left, right) = plt.subplots(1, 2, sharey=True)
-left.pcolormesh(1000 * n / sr, hz, np.abs(cwt) / np.abs(cwt).max(), vmin=0, vmax=1)
+shade = PowerNorm(0.5, vmin=0, vmax=1)
+left.pcolormesh(1000 * n / sr, hz, np.abs(cwt) / np.abs(cwt).max(), norm=shade)
 tiles = dwt.decompose(test, levels=6)[1:]
 for j, tile in zip(range(6, 0, -1), tiles, strict=True):
     height = np.abs(tile)[None] / max(np.abs(t).max() for t in tiles)
     edges = np.linspace(0, 64, len(tile) + 1), [sr / 2 ** (j + 1), sr / 2**j]
-    mesh = right.pcolormesh(*edges, height, vmin=0, vmax=1)
+    mesh = right.pcolormesh(*edges, height, norm=shade)
 fig.colorbar(mesh, ax=right, label="Magnitude / largest")
 left.set(title=f"CWT: {cwt.size:,} numbers", ylabel="Frequency (Hz)", yscale="log")
 right.set(title=f"DWT: {len(test):,} numbers", ylim=(125, 8000))
@@ -83,8 +89,9 @@ figure(
 # The DWT is never computed from {eq}`wavelets-cwt`. Start instead with the simplest idea, Haar's:
 # replace each pair of samples by their sum and their difference, both divided by $\sqrt2$. The sums
 # are a coarse copy of the signal, the *approximation* $a_1$. The differences are the *detail* $d_1$
-# that the copy lacks. In general we slide a low-pass filter $h$ and a high-pass filter $g$ along
-# the signal, two samples at a time, starting from $a_0 = x$:
+# that the copy lacks. In general we slide two short lists of weights, or *taps*, along the signal:
+# a *low-pass* filter $h$, which keeps slow changes, and a *high-pass* filter $g$, which keeps fast
+# ones. They move two samples at a time, starting from $a_0 = x$:
 #
 # $$a_{j}[i] = \sum_n h[n]\,a_{j-1}[2i+n], \qquad d_{j}[i] = \sum_n g[n]\,a_{j-1}[2i+n].$$ (wavelets-step)
 #
@@ -97,7 +104,7 @@ figure(
 # For a filter of even length $N_h$, take $g[n] = (-1)^n\,h[N_h-1-n]$: the same filter reversed,
 # with every other sign flipped. It inherits {eq}`wavelets-orthogonal`. It is also orthogonal to $h$
 # at every even shift, since the products in that sum pair off with opposite signs. So one good $h$
-# is all that we need.
+# is all that we need. We check with db4, the paper's filter.
 
 # %%
 h = np.array(pywt.Wavelet("db4").rec_lo)
@@ -105,19 +112,19 @@ g = (-1) ** np.arange(8) * h[::-1]
 
 
 def step(a):
-    """Equation (wavelets-step), wrapping round the ends, with the filters centred."""
+    """One level of the DWT, wrapping round the ends, with the filters centred."""
     windows = a[(np.arange(0, len(a), 2)[:, None] + np.arange(8) - 3) % len(a)]
     return windows @ h, windows @ g
 
 
 matrix = np.array([np.concatenate(step(unit)) for unit in np.eye(32)])
-assert np.allclose(matrix @ matrix.T, np.eye(32))
+assert np.allclose(matrix @ matrix.T, np.eye(32))  # the transpose is the inverse
 
 # %% [markdown]
 # Which $h$? {cite:t}`daubechies1988` found the shortest filters for which
 # $\sum_n n^p g[n] = 0$ for $p = 0, \dots, P-1$. With these $P$ *vanishing moments*, the detail is
-# zero wherever the signal is a polynomial of degree below $P$, and small wherever it is smooth. The
-# paper's wavelet, db4, has four vanishing moments and eight taps.
+# zero wherever the signal is a polynomial of degree below $P$, and small wherever it is smooth. It
+# takes $2P$ taps, so db4, with four vanishing moments, has eight.
 
 # %%
 moments = [np.arange(8) ** p @ g for p in range(5)]
@@ -148,7 +155,7 @@ assert np.isclose(sum(np.sum(band**2) for band in bands), np.sum(x**2))  # a rot
 # %% [markdown]
 # Detail $d_j$ covers roughly the octave from $f_s/2^{j+1}$ to $f_s/2^j$, and $a_J$ everything below
 # the last. To see the wavelet that belongs to a band, set one of its coefficients to 1 and invert
-# the transform. To see the band, take that wavelet's spectrum.
+# the transform. To see the band, take that wavelet's spectrum ({numref}`wavelets-bands`).
 
 # %% tags=["hide-input"]
 NAMES = ["$a_4$", "$d_4$", "$d_3$", "$d_2$", "$d_1$"]
@@ -180,7 +187,7 @@ figure(
 # The paper names four families. *Symlets* have Daubechies' length and are as nearly symmetric as it
 # allows. *Coiflets* give vanishing moments to the low-pass side too, at the price of longer
 # filters. *Biorthogonal* wavelets are exactly symmetric, which they buy by using different filters
-# for the inverse. We take the member of each that has four vanishing moments.
+# for the inverse. We take the member of each that has four vanishing moments ({numref}`wavelets-families`).
 
 # %% tags=["hide-input"]
 fig, axes = plt.subplots(1, 4, figsize=(7.5, 2), sharey=True)
@@ -198,14 +205,15 @@ figure(
 # %% [markdown]
 # ## Removing noise
 #
-# Add white Gaussian noise of deviation $\sigma$ to the voice. A rotation of white noise is white
+# Add *white* Gaussian noise to the voice: independent samples, with standard deviation $\sigma$. The
+# voice's energy over the noise's, in decibels, is the *signal-to-noise ratio* (SNR). A rotation of white noise is white
 # noise, so every coefficient gets noise of that same deviation. The voice, though, is gathered into
 # a minority of large coefficients. So small coefficients are mostly noise, and we can zero those
 # below a threshold $\tau$ and invert the transform. There are two ways to treat the others.
 #
-# - The **soft** threshold moves them toward zero by $\tau$. We {ref}`derived it <rpca>` as the minimiser
+# - The **soft** threshold moves a coefficient $z$ toward zero by $\tau$, to a value $s$. We {ref}`derived it <rpca-shrinking>` as the minimiser
 #   of $\tfrac12(s-z)^2 + \tau|s|$.
-# - The **hard** threshold leaves them alone. It minimises $\tfrac12(s-z)^2$ plus a flat charge of
+# - The **hard** threshold leaves it alone. It minimises $\tfrac12(s-z)^2$ plus a flat charge of
 #   $\tau^2/2$ for any $s \ne 0$. Keeping $s = z$ costs $\tau^2/2$ and dropping it costs $z^2/2$, so
 #   we keep it when $|z| > \tau$.
 
@@ -280,8 +288,8 @@ explore(
 
 # %% [markdown]
 # One clip proves little. We added noise at three levels to the clean voices of every fifth MIR-1K
-# clip {cite:p}`hsu2010`, chose $k$ on two singers, and measured the gain in signal-to-noise ratio
-# (SNR) on the others. As in the paper, $\sigma$ is known here.
+# clip {cite:p}`hsu2010`, chose $k$ on two singers, and measured the gain in SNR
+# on the others. As in the paper, $\sigma$ is known here.
 
 # %% tags=["hide-input"]
 stored = store.load("noyum-denoising")
@@ -308,46 +316,49 @@ rows = [[f.compared, f.ours, f"{f.difference:.2f}", f.verdict] for f in claim.fi
 table(["Compared", "Gains", "Difference (dB)", "Verdict"], rows)
 assert all(finding.verdict == "holds" for finding in claim.findings)
 assert curves[0, -1, -1] < 0 and (np.diff(curves[0].argmax(axis=1)) <= 0).all()
+assert (curves.argmax(axis=2) < len(dwt.FACTORS) - 1).all()
 assert chosen_factor(stored, "soft")[0] == dwt.FACTOR
 
 # %% [markdown]
-# Claim N2 holds. The best factor is {glue:text}`wavelets-k-soft` for a soft threshold and
+# So the universal threshold is too high for audio, as the paper says (claim N2).
+# The best factor is {glue:text}`wavelets-k-soft` for a soft threshold and
 # {glue:text}`wavelets-k-hard` for a hard one. The cleaner the recording, the lower it should be: at
-# an SNR of 20 dB, the universal soft threshold does more harm than the noise did.
+# an SNR of 20 dB, the universal soft threshold leaves a larger error than the noise made.
 #
 # ## From bands to features
 #
 # A classifier needs the same few numbers from every excerpt. The paper takes statistics of the
-# coefficients $c[i]$ of each cleaned band, which has $N_j$ of them:
+# coefficients $z[i]$ of each cleaned band, which has $N_j$ of them:
 #
-# | Statistic | Definition |
-# |:--|:--|
-# | Mean and median | of the magnitudes $\lvert c[i]\rvert$ |
-# | Deviation | the standard deviation of $c[i]$ |
-# | Power | the mean of the power spectral density $\lvert C[k]\rvert^2/N_j$, where $C$ is the Fourier transform of $c$ |
-# | Entropy | the mean of $-c[i]^2\log c[i]^2$ |
+# | Statistic | Definition | What it tells |
+# |:--|:--|:--|
+# | Mean and median | of the magnitudes $\lvert z[i]\rvert$ | the typical size |
+# | Deviation | the standard deviation of $z[i]$ | the size, with more weight on peaks |
+# | Power | the mean, over frequency, of the *power spectral density* $\lvert Z\rvert^2/N_j$, where $Z$ is the Fourier transform of $z$ | the energy per coefficient |
+# | Entropy | the mean of $-z[i]^2\log z[i]^2$ | at a given power, how evenly the energy is spread |
 
 
 # %%
-def statistics(c):
-    density = np.abs(np.fft.fft(c)) ** 2 / len(c)
-    entropy = -np.mean(c**2 * np.log(c**2 + 1e-30))
-    return [np.abs(c).mean(), np.median(np.abs(c)), c.std(), density.mean(), entropy]
+def statistics(z):
+    density = np.abs(np.fft.fft(z)) ** 2 / len(z)
+    entropy = -np.mean(z**2 * np.log(z**2 + 1e-30))
+    return [np.abs(z).mean(), np.median(np.abs(z)), z.std(), density.mean(), entropy]
 
 
-features = np.array([statistics(c) for c in plain_shrink(x, dwt.FACTOR)])
+features = np.array([statistics(z) for z in plain_shrink(x, dwt.FACTOR)])
 assert np.allclose(features, dwt.subband_statistics(x), rtol=1e-3, atol=1e-5)
 assert np.allclose(features[:, 3], features[:, 2] ** 2, rtol=1e-2)
 
 # %% [markdown]
 # Five bands give 25 numbers, but they are far from independent. By Parseval's theorem the mean of
-# the spectral density is the mean square, so the power is just the squared deviation, as the last
-# line checks. In effect the features say how loud each octave is, and how unevenly over time.
+# the spectral density is the mean square. The coefficients average nearly zero, so the power is
+# just the squared deviation, as the last line checks.
+# In effect the features say how loud each octave is, and how unevenly over time.
 #
-# ### Where they break
+# ## Where the features break
 #
 # Octaves are coarse, and the strongest harmonics of a voice cross their edges as the tune moves.
-# Here is the same singing, replayed a fifth higher:
+# Here is the same singing, replayed 1.5 times as fast, which raises it by a musical fifth:
 
 # %% tags=["hide-input"]
 versions = {"As sung": x, "A fifth higher": resample(x, sr=1.5 * sr, to=sr)}
@@ -367,7 +378,7 @@ assert np.abs(shares[0] - shares[1]).max() > 0.1
 #
 # | Open point | Our choice |
 # |:--|:--|
-# | The sample rate. Its excerpts hold about 22,000 samples a second, yet its top band ends at 4,160 Hz | 16 kHz, the rate of MIR-1K |
+# | The sample rate, on which its figures {ref}`disagree <papers-noyum>` | 16 kHz, the rate of MIR-1K |
 # | Soft or hard, and which $k$ | Soft, with the $k$ chosen above. The approximation is never thresholded |
 # | The features. Its list does not add up to the 18 that it reports | Five statistics of five bands; PCA then removes what is redundant |
 # | Its equation 6 is a plain mean, which says nothing about a sound (see the first exercise) | The mean and median of magnitudes. We {ref}`test the printed form <noyum>` too, and it {ref}`springs a leak <leakage>` |
@@ -387,20 +398,22 @@ assert np.abs(shares[0] - shares[1]).max() > 0.1
 # ```
 
 # %%
-plain, swapped = (dwt.subband_statistics(sign * x, signed=True)[1:, 0] for sign in (1, -1))
+plain = dwt.subband_statistics(x, signed=True)[1:, 0]
+swapped = dwt.subband_statistics(-x, signed=True)[1:, 0]
 print("plain mean / mean magnitude:", np.round(plain / features[1:, 0], 4))
 assert np.all(np.abs(plain) < 0.05 * features[1:, 0]) and np.allclose(swapped, -plain)
+assert np.allclose(dwt.subband_statistics(-x), dwt.subband_statistics(x))
 
 # %% [markdown]
 # Positive and negative coefficients cancel. What little remains changes sign with the wiring, so it
-# cannot describe a singer.
+# cannot describe a singer. The mean magnitude stays the same.
 #
 # ```{solution-end}
 # ```
 #
 # ```{exercise}
 # :label: wavelets-shift
-# Delay a click by one sample at a time. Does the share of its energy that falls in $d_1$ stay the
+# Delay a click by one sample at a time. Does the share of its energy that falls in $d_2$ stay the
 # same? How much do the deviations of four seconds of singing change?
 # ```
 #
@@ -409,10 +422,11 @@ assert np.all(np.abs(plain) < 0.05 * features[1:, 0]) and np.allclose(swapped, -
 # ```
 
 # %%
-click = [np.sum(dwt.decompose(np.eye(64)[30 + delay])[-1] ** 2) for delay in range(4)]
+click = [np.sum(dwt.decompose(np.eye(64)[i])[-2] ** 2) for i in range(30, 34)]
 change = np.abs(dwt.subband_statistics(np.roll(x, 1))[:, 2] / features[:, 2] - 1).max()
-print("click:", *(f"{share:.0%}" for share in click), f"| singing: at most {change:.2%}")
-assert np.ptp(click) > 0.02 and change < 0.02
+print("click:", *(f"{share:.0%}" for share in click))
+print(f"singing: at most {change:.1%}")
+assert np.ptp(click) > 0.1 and change < 0.02
 
 # %% [markdown]
 # Keeping every second output makes the DWT depend on where the signal starts. For these statistics
