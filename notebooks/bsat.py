@@ -4,14 +4,14 @@
 #
 # The Mel-like tree is the same for everybody, and the {ref}`best basis <packets>` is built for
 # compression. {cite:t}`tadj2003` propose a third choice: keep the nodes in which a speaker's
-# energy *varies* most. They call the result the **Best Structure Abstract Tree**, or BSAT. It is
+# energy *varies* most. They call the result the *Best Structure Abstract Tree*, or BSAT. It is
 # "abstract" because it need not be a basis: its nodes may overlap and leave gaps. Does such a tree
 # capture something about the speaker?
 #
 # The table under "Does the reading matter?" comes from stored scores. Everything else is computed
 # in this build, from the starter corpus.
 
-# %% tags=["parameters", "remove-cell"]
+# %% tags=["parameters"]
 voice = "asterisk-en"  # one of starter.PLAYABLE
 
 # %% tags=["hide-input"]
@@ -62,7 +62,7 @@ display.explore(
 )
 
 # %% [markdown]
-# ## Step 1: one table per level
+# ## Step 1: a covariance for each level
 #
 # Take all $T$ training frames of one speaker and compute their energy trees. Level $j$ gives each
 # frame a vector $\mathbf{e}_t$ of $2^j$ energies, with mean $\bar{\mathbf{e}}$ and covariance
@@ -73,15 +73,16 @@ display.explore(
 #
 # {ref}`Principal component analysis <rpca>` writes
 # $\boldsymbol\Sigma = \sum_i \sigma_i^2\, \mathbf{u}_i \mathbf{u}_i^\top$, with orthonormal
-# directions $\mathbf{u}_i$ and variances $\sigma_1^2 \ge \sigma_2^2 \ge \dots$ along them. Taking
-# the trace shows that these variances add up to those of the nodes. So the first $K$ components
-# hold the share
+# directions $\mathbf{u}_i$ and variances $\sigma_1^2 \ge \sigma_2^2 \ge \dots$ along them: the
+# eigenvectors and eigenvalues of $\boldsymbol\Sigma$. The trace of a matrix, the sum of its
+# diagonal, is also the sum of its eigenvalues. So these variances add up to those of the nodes, and
+# the first $K$ components hold the share
 #
 # $$ R_K = \frac{\sigma_1^2 + \dots + \sigma_K^2}{\operatorname{tr} \boldsymbol\Sigma} $$
 #
-# of the total. We ask for a share, the **effective rate of variance** (ERV), and keep the fewest
+# of the total. We ask for a share, the *effective rate of variance* (ERV), and keep the fewest
 # components that reach it. Components come whole, so we get a little more than we asked for. What
-# we get is the **rate of real variance** (RRV), and the paper calls the excess a cost:
+# we get is the *rate of real variance* (RRV), and the paper calls the excess a cost:
 #
 # $$ K = \min\{k : R_k \ge \text{ERV}\}, \qquad \text{RRV} = R_K, \qquad T_+ = \text{RRV} - \text{ERV}. $$ (bsat-rates)
 
@@ -121,11 +122,11 @@ display.glue("bsat-rrv", shares[K - 1], ".1%")
 #
 # ## Step 3: from components to nodes
 #
-# A component is a blend of all the level's nodes, yet the tree must consist of nodes. The rule
-# that leads from one to the other cannot be recovered from the text that we have. What follows is
-# **our reading**, not the authors' statement: take the kept components in order, and give each the
-# node on which it loads most, $\arg\max_p |u_{ip}|$, among those not yet taken. Then join the
-# nodes of all five levels.
+# A component is a blend of all the level's nodes: entry $u_{ip}$ of $\mathbf{u}_i$ is its *loading*
+# on node $p$. Yet the tree must consist of nodes. The rule that leads from one to the other cannot
+# be recovered from the text that we have. What follows is **our reading**, not the authors'
+# statement: take the kept components in order, and give each the node on which it loads most,
+# $\arg\max_p |u_{ip}|$, among those not yet taken. Then join the nodes of all five levels.
 
 
 # %%
@@ -157,7 +158,7 @@ fig.colorbar(image, label="Size of loading")
 display.figure(
     "bsat-loadings",
     fig,
-    caption="The kept components of level 4, and the node that each one takes (dots).",
+    caption="The kept components of level 4, and the node that each one takes (dots): its brightest, unless a component above has taken that.",
     alt="A heat map with one row per component. Each row has a few bright cells, and a dot on the brightest that is free.",
 )
 
@@ -165,19 +166,21 @@ display.figure(
 # ## Step 4: cepstra in the speaker's own space
 #
 # Sort the nodes by centre frequency, take the logarithm of their energies, and keep the first 12
-# coefficients of the cosine transform, or as many as there are nodes. Append their deltas. A
-# frame's log energy tree $\boldsymbol\ell_t$ thus becomes $\mathbf{P}_v^\top \boldsymbol\ell_t$,
-# with one small matrix $\mathbf{P}_v$ per voice. The costly part, $\boldsymbol\ell_t$, is computed
-# once however many voices are tried.
+# coefficients of the cosine transform, or as many as there are nodes. Picking nodes and
+# transforming are both linear. So if $\boldsymbol\ell_t$ holds the log energies of all the nodes,
+# the cepstra are $\mathbf{P}_v^\top \boldsymbol\ell_t$, with one small matrix $\mathbf{P}_v$ per
+# voice. The costly part, $\boldsymbol\ell_t$, is computed once however many voices are tried. Last,
+# append each coefficient's *delta*: the slope of a line fitted to it over five frames.
 #
-# There is a catch. Densities in different spaces cannot be compared. If
-# $\mathbf{o}' = \mathbf{A}\mathbf{o}$, the same model in the new coordinates has
+# There is a catch. Densities in different spaces cannot be compared. A change of coordinates
+# $\mathbf{o}' = \mathbf{A}\mathbf{o}$ multiplies every volume by $\lvert\det\mathbf{A}\rvert$. The
+# same probability is spread over the new volume, so the same model now has
 #
 # $$ \log p'(\mathbf{o}') = \log p(\mathbf{o}) - \log\lvert\det\mathbf{A}\rvert , $$ (bsat-jacobian)
 #
 # so a voice could win merely by its units, or by having fewer dimensions. The cure is to subtract
-# the log density of a background model *in the same space*, so that the last term cancels. The
-# {ref}`next chapter <verification>` builds on that ratio.
+# the log density of a *background model*, one fitted to everybody, in the same space. The last term
+# then cancels. The {ref}`next chapter <verification>` builds on that ratio.
 
 # %%
 own, everybody = (np.log(t[:, found.nodes]) for t in (trees[voice], np.vstack([*trees.values()])))
@@ -198,8 +201,8 @@ assert np.isclose(*ratios, atol=1e-3)
 #
 # Energies span several powers of ten, and a variance squares them once more. So the covariance
 # belongs to the loudest frames. To see how stable the result is, build two trees per voice from
-# different recordings, and measure the overlap of two trees as the nodes that they share over the
-# nodes that either has.
+# different recordings, and measure their *overlap*: the number of nodes that both have, divided by
+# the number that either has.
 
 # %%
 leaves = trees[voice][:, packets.level_nodes(5)]
@@ -230,8 +233,9 @@ display.glue("bsat-different", different, ".0%")
 #
 # The paper's text also suits other rules. It speaks of components and nodes almost as one thing,
 # which suggests simply taking the $K$ nodes that vary most. And it does not rule out taking
-# logarithms before the PCA, which would tame the loud frames. We ran all three readings on the
-# real corpora of {ref}`the reproduction <tadj>`, and give the equal error rate (EER; lower is better).
+# logarithms before the PCA, which would tame the loud frames. We ran all three readings on the real
+# corpora of {ref}`the reproduction <tadj>`, and give the equal error rate (EER): how often a system
+# errs when it is set to reject true speakers as often as it accepts impostors.
 
 # %% tags=["hide-input"]
 corpora = [(store.load("tadj-digits"), "clean"), (store.load("tadj-librispeech"), "4 s")]
@@ -241,11 +245,12 @@ eers = np.array(
 )
 sizes = [[r[f"{s}/nodes"].sum(axis=1).mean() for r, _ in corpora] for s in systems.values()]
 display.table(
-    ["Reading", "Rule", "Digits: nodes", "EER", "LibriSpeech: nodes", "EER"],
+    ["Reading", "Rule", "Digits: nodes", "Digits: EER", "LibriSpeech: nodes", "LibriSpeech: EER"],
     [
         [name, rule, f"{n[0]:.1f}", f"{e[0]:.1%}", f"{n[1]:.1f}", f"{e[1]:.1%}"]
         for (name, rule), n, e in zip(READINGS.items(), sizes, eers, strict=False)
-    ],
+    ]
+    + [["MFCC", "for comparison", "", f"{eers[3, 0]:.1%}", "", f"{eers[3, 1]:.1%}"]],
     caption="Three readings of the node rule at an ERV of 70%, with the mean size of a tree.",
 )
 assert (np.ptp(eers[:3], axis=0) < eers[:3].min(axis=0) - eers[3]).all()
@@ -262,8 +267,8 @@ assert (np.ptp(eers[:3], axis=0) < eers[:3].min(axis=0) - eers[3]).all()
 #   there. With fewer than ten voices there are too few trials to choose by, so it takes 96%, which
 #   did best on LibriSpeech's tuning trials.
 # - **The root** is left out: a level with one node leaves nothing to choose.
-# - **The first coefficient**, $c_0$, is kept. So that it does not hear the volume, each recording
-#   is scaled to the mean power of its louder frames. Frames 40 dB below that are dropped.
+# - **The first coefficient**, $c_0$, is kept. So that it does not depend on the volume, each
+#   recording is scaled to the mean power of its louder frames. Frames 40 dB below that are dropped.
 
 # %% tags=["remove-cell"]
 tuning = {

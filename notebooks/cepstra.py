@@ -53,23 +53,23 @@ x = frame * np.hamming(length)
 #
 # MFCC sums a spectrum under triangles, takes logarithms and applies a cosine transform. OSCC does
 # the same with other triangles. Music repeats by the octave, so the frequency axis is cut at 128,
-# 256, 512 Hz and so on, and each octave gets a set number of evenly spaced triangles: 6 below
-# 128 Hz, then 8, 12, 12, 8, 8 and 6. Audio that reaches past 8,192 Hz gets 4 more. With $W_b[k]$
-# for triangle $b$ of $B$,
+# 256, 512 Hz and so on, and each octave gets a set number of evenly spaced triangles: 6 below 128
+# Hz, then 8, 12, 12, 8, 8 and 6. Audio that reaches past 8,192 Hz gets 4 more. The paper also sums
+# magnitudes, where {eq}`mfcc-energy` sums their squares. With $\Lambda_b$ for triangle $b$,
 #
 # $$
-# E_b = \sum_k W_b[k]\,\bigl|X[t,k]\bigr|, \qquad
-# c_q = \sqrt{\frac{2}{B}} \sum_{b=0}^{B-1} \log E_b \,\cos\frac{\pi q\,(b + \tfrac12)}{B}, \quad q \ge 1 .
+# E_b = \sum_k \Lambda_b(f_k)\,\bigl|X[t,k]\bigr| .
 # $$ (cepstra-oscc)
 #
-# The paper sums magnitudes where MFCC usually sums their squares. We leave out $c_0$, the one
-# coefficient that depends on the level.
+# The cosine transform of $\log E_b$, {eq}`mfcc-dct`, gives the $c_q$ as before. We leave out $c_0$,
+# the one coefficient that depends on the level. In the code, `x` is the singer's loudest 50 ms
+# under a Hamming window.
 
 # %%
 edges = octave_edges(sr)
-W = spectral.filter_bank(edges, sr=sr, n_fft=1024)
-B = W.shape[1]
-E = np.abs(np.fft.rfft(x, 1024)) @ W
+bank = spectral.filter_bank(edges, sr=sr, n_fft=1024)
+B = bank.shape[1]
+E = np.abs(np.fft.rfft(x, 1024)) @ bank
 q, b = np.arange(1, 13)[:, None], np.arange(B)
 c = np.sqrt(2 / B) * np.cos(np.pi * q * (b + 0.5) / B) @ np.log(E)
 assert np.allclose(c, oscc(frame[None], count=13)[0, 1:], atol=1e-3)
@@ -101,31 +101,32 @@ glue("cepstra-low-mel", low[1])
 # %% [markdown]
 # Of {glue:text}`cepstra-bands` triangles, the octave bank spends {glue:text}`cepstra-low-octave`
 # below 1,024 Hz, where the notes of a song lie, and the mel bank {glue:text}`cepstra-low-mel`. The
-# low triangles are narrow enough to fall between a voice's harmonics, so OSCCs carry pitch as well
-# as timbre.
+# low triangles are narrow enough to fall between a voice's harmonics, so their energies depend on
+# the pitch as well as the vowel. The more coefficients we keep, the more of that detail survives.
 #
 # ## Predicting a sample from the past
 #
 # LPCC takes another road to the spectrum's outline {cite}`makhoul1975`. A resonance rings, so its
 # next sample follows from the last few. Predict each sample of a windowed frame from the $P$ before
-# it, and call what is left over $e[n]$:
+# it, where $P$ is the predictor's *order*, and call what is left over $e[n]$:
 #
 # $$
 # e[n] = x[n] - \sum_{i=1}^{P} \alpha_i\, x[n-i] .
 # $$ (cepstra-residual)
 #
 # Take $x$ to be zero outside the frame, and choose the $\alpha_i$ to minimise
-# $\varepsilon = \sum_n e[n]^2$. The derivative by $\alpha_j$ is $-2\sum_n e[n]\,x[n-j]$. Set it to
-# zero, substitute {eq}`cepstra-residual`, and write $r[\ell] = \sum_n x[n]\,x[n-\ell]$ for the
-# autocorrelation, which is the same at $\ell$ and $-\ell$:
+# $\varepsilon = \sum_n e[n]^2$. The derivative with respect to $\alpha_\ell$ is
+# $-2\sum_n e[n]\,x[n-\ell]$. Set it to zero, substitute {eq}`cepstra-residual`, and write
+# $r[\ell] = \sum_n x[n]\,x[n-\ell]$ for the autocorrelation, which is the same at $\ell$ and
+# $-\ell$:
 #
 # $$
-# \sum_{i=1}^{P} \alpha_i\, r[j-i] = r[j], \qquad j = 1, \dots, P .
+# \sum_{i=1}^{P} \alpha_i\, r[\ell-i] = r[\ell], \qquad \ell = 1, \dots, P .
 # $$ (cepstra-normal)
 #
-# At this minimum $e$ is orthogonal to each delayed copy of $x$, so only the first term of
-# {eq}`cepstra-residual` counts in $\sum_n e[n]\,e[n]$, and
-# $\varepsilon = \sum_n e[n]\,x[n] = r[0] - \sum_i \alpha_i\, r[i]$.
+# These are $P$ linear equations for the $P$ weights. To find the least error, expand one factor of
+# $\sum_n e[n]\,e[n]$ by {eq}`cepstra-residual`. Each delayed term gives a sum that we have just set
+# to zero, which leaves $\varepsilon = \sum_n e[n]\,x[n] = r[0] - \sum_i \alpha_i\, r[i]$.
 
 # %%
 r = np.correlate(x, x, "full")[length - 1 :][: order + 1]
@@ -135,11 +136,14 @@ assert np.allclose([e[j : j + length] @ x for j in range(1, order + 1)], 0)
 assert np.isclose(e @ e, r[0] - alpha @ r[1:])
 
 # %% [markdown]
-# Now read {eq}`cepstra-residual` backwards. With $A(z) = 1 - \sum_i \alpha_i z^{-i}$ it says
-# $E(z) = A(z)\,X(z)$, so the frame is the leftover passed through the filter $1/A(z)$. Prediction
-# has removed what it can, which leaves $e$ with a nearly flat spectrum of power $\varepsilon$. The
-# frame's outline, or *envelope*, is therefore $\sqrt\varepsilon\,/\,|A|$. Each pair of roots of $A$,
-# the filter's *poles*, can make one peak.
+# Now read {eq}`cepstra-residual` backwards. Write $z = \exp(\mathrm{i}\omega)$ for the point on the
+# unit circle at the angle $\omega = 2\pi f/f_s$. A delay of one sample multiplies a spectrum by
+# $z^{-1}$. So the spectrum of $e$ is that of $x$ times $A(z) = 1 - \sum_i \alpha_i z^{-i}$, and the
+# frame is the leftover passed through the filter $1/A(z)$. Prediction has removed what it can,
+# which leaves $e$ with a nearly flat spectrum of power $\varepsilon$. The frame's outline, or
+# *envelope*, is therefore $\sqrt\varepsilon\,/\,|A|$. It peaks where $z$ passes close to a root of
+# $A$. The $P$ roots are the filter's *poles*. Complex ones come in conjugate pairs, so there can be
+# up to $P/2$ peaks.
 
 # %% tags=["hide-input"]
 frequency = np.fft.rfftfreq(4096, 1 / sr) / 1000
@@ -170,36 +174,38 @@ explore(
 # ## The Levinson–Durbin recursion
 #
 # A general solver needs about $P^3$ operations for {eq}`cepstra-normal`. We can do with $P^2$, by
-# growing the predictor one order at a time. Write a filter of order $m$ as
-# $\mathbf{a} = (1, -\alpha_1, \dots, -\alpha_m)$, and let $\mathbf{R}$ have entries $r[j-i]$. The
-# equations above say that $\mathbf{R}\mathbf{a}$ is $\varepsilon_m$ followed by zeros. Append a zero
-# to $\mathbf{a}$ and enlarge $\mathbf{R}$: only the new last row can go wrong. And since
-# $\mathbf{R}$ is unchanged when its rows and columns are both reversed, the reversed vector gives
-# the reversed result:
+# growing the predictor one order at a time. Write the best filter of order $p$ as
+# $\mathbf{a} = (a_0, \dots, a_p) = (1, -\alpha_1, \dots, -\alpha_p)$, with error $\varepsilon_p$,
+# and let $\mathbf{R}$ have $r[\ell-i]$ in row $\ell$ and column $i$. The equations above say that
+# $\mathbf{R}\mathbf{a}$ is $\varepsilon_p$ followed by zeros. Append a zero to $\mathbf{a}$ and
+# enlarge $\mathbf{R}$: only the new last row can go wrong. And since $\mathbf{R}$ is unchanged when
+# its rows and columns are both reversed, the reversed vector $\overleftarrow{\mathbf{a}}$ gives the
+# reversed result:
 #
 # $$
-# \mathbf{R}\begin{pmatrix}\mathbf{a}\\ 0\end{pmatrix} = \begin{pmatrix}\varepsilon_m\\ \mathbf{0}\\ \delta\end{pmatrix},
+# \mathbf{R}\begin{pmatrix}\mathbf{a}\\ 0\end{pmatrix} = \begin{pmatrix}\varepsilon_p\\ \mathbf{0}\\ \delta\end{pmatrix},
 # \qquad
-# \mathbf{R}\begin{pmatrix}0\\ \overleftarrow{\mathbf{a}}\end{pmatrix} = \begin{pmatrix}\delta\\ \mathbf{0}\\ \varepsilon_m\end{pmatrix},
-# \qquad \delta = \sum_{i=0}^{m} a_i\, r[m+1-i] .
+# \mathbf{R}\begin{pmatrix}0\\ \overleftarrow{\mathbf{a}}\end{pmatrix} = \begin{pmatrix}\delta\\ \mathbf{0}\\ \varepsilon_p\end{pmatrix},
+# \qquad \delta = \sum_{i=0}^{p} a_i\, r[p+1-i] .
 # $$ (cepstra-levinson)
 #
-# Subtract $\rho = \delta / \varepsilon_m$ times the second vector from the first. The last row
-# cancels, so the difference is the filter of order $m + 1$, and the top row gives its error,
-# $\varepsilon_{m+1} = \varepsilon_m - \rho\,\delta = \varepsilon_m (1 - \rho^2)$.
+# Subtract $\rho = \delta / \varepsilon_p$ times the second vector from the first. The last row
+# cancels, so the difference is the filter of order $p + 1$, and the top row gives its error,
+# $\varepsilon_{p+1} = \varepsilon_p - \rho\,\delta = \varepsilon_p (1 - \rho^2)$. We start from
+# $\mathbf{a} = (1)$ and $\varepsilon_0 = r[0]$.
 
 # %%
 a, error = np.ones(1), r[0]
-for m in range(order):
-    rho = a @ r[m + 1 : 0 : -1] / error
+for p in range(order):
+    rho = a @ r[p + 1 : 0 : -1] / error
     a = np.append(a, 0) - rho * np.append(0, a[::-1])
     error *= 1 - rho**2
 assert np.allclose(-a[1:], alpha) and np.isclose(error, e @ e)
 assert np.abs(np.roots(a)).max() < 1
 
 # %% [markdown]
-# An error is a sum of squares, so $|\rho| < 1$ at every step. That keeps all the poles inside the
-# unit circle {cite}`makhoul1975`, and the filter's ringing dies away.
+# Unless the frame is silent, every error is positive, so $|\rho| < 1$ at every step. That keeps all
+# the poles inside the unit circle {cite}`makhoul1975`, and the filter's ringing dies away.
 #
 # ## From predictor to cepstrum
 #
@@ -211,8 +217,9 @@ assert np.abs(np.roots(a)).max() < 1
 # -\log A = \sum_{q \ge 1} c_q\, u^q .
 # $$ (cepstra-definition)
 #
-# Differentiate by $u$ and multiply by $uA$. The left side becomes $\sum_i i\,\alpha_i u^i$, and the
-# right $\bigl(1 - \sum_i \alpha_i u^i\bigr) \sum_q q\,c_q u^q$. The coefficients of $u^q$ must agree:
+# Differentiate with respect to $u$ and multiply by $uA$. The left side becomes
+# $\sum_i i\,\alpha_i u^i$, and the right $\bigl(1 - \sum_i \alpha_i u^i\bigr) \sum_q q\,c_q u^q$.
+# The coefficients of $u^q$ must agree:
 #
 # $$
 # c_q = \alpha_q + \sum_{i=1}^{q-1} \frac{i}{q}\, c_i\, \alpha_{q-i}, \qquad q = 1, \dots, P .
@@ -233,8 +240,9 @@ assert np.allclose(c[1:], frame_lpcc(frame[None], order=order)[0], atol=1e-3)
 
 # %% [markdown]
 # `sidlib` runs both recursions on all frames at once, so its loops turn $P$ times however long the
-# song is. It also raises $r[0]$ by one part in $10^9$. A pure tone is perfectly predictable, and
-# without that trace of noise $\varepsilon_m$ would reach zero and the next step divide by it.
+# song is. It also raises $r[0]$ by one part in $10^9$. A pure tone is almost perfectly predictable,
+# and without that trace of noise, rounding could take $\varepsilon_p$ to zero just before we divide
+# by it.
 #
 # ## Where they break: accompaniment
 #
@@ -287,11 +295,10 @@ assert (
 glue("cepstra-moved", f"{min(at_equal):.2f} to {max(at_equal):.2f}")
 
 # %% [markdown]
-# With voice and music equally loud, the features move by {glue:text}`cepstra-moved` units, and
-# none of the three is much safer than the others. A logarithm gives the spectrum's valleys as
-# much say as its peaks, and the music fills the valleys first.
-# A "vocal" model trained on mixtures is thus partly a model of the band, which will matter
-# when we {ref}`reproduce the paper <maddage>`.
+# With voice and music equally loud, the features move by {glue:text}`cepstra-moved` units, and none
+# of the three is much safer than the others. A logarithm gives the spectrum's valleys as much say
+# as its peaks, and the music fills the valleys first. A "vocal" model trained on mixtures is thus
+# partly a model of the band, which will matter when we {ref}`reproduce the paper <maddage>`.
 #
 # ## What the paper left open
 #
@@ -301,21 +308,21 @@ glue("cepstra-moved", f"{min(at_equal):.2f} to {max(at_equal):.2f}")
 # | Whether "10th order" includes $c_0$ | It does not: $c_1$ to $c_{10}$ |
 # | The window, and pre-emphasis | Hamming, and none |
 # | The predictor's order behind 16 LPCCs | 16, by the autocorrelation method |
-# | The sample rate for analysis (its CDs have 44.1 kHz) | 16 kHz, as in the rest of the book, so the top band is absent |
+# | The sample rate for analysis (its CDs have 44.1 kHz) | 16 kHz, so the top band is absent |
 #
 # ## Exercises
 #
 # ```{exercise}
 # :label: cepstra-poles
-# Factor $A = \prod_i (1 - p_i u)$ into its poles $p_i$. Show that $c_q = \sum_i p_i^q / q$. Why are
+# Factor $A = \prod_i (1 - z_i u)$, with poles $z_i$. Show that $c_q = \sum_i z_i^q / q$. Why are
 # a few coefficients enough?
 # ```
 #
 # ```{solution-start} cepstra-poles
 # :class: dropdown
 # ```
-# The logarithm of the product is a sum, and $-\log(1 - p u) = \sum_q p^q u^q / q$. Every pole has
-# $|p_i| < 1$, so $|c_q| < P/q$: the later coefficients fade.
+# The logarithm of the product is a sum, and $-\log(1 - z_i u) = \sum_q z_i^q u^q / q$. Every pole has
+# $|z_i| < 1$, so $|c_q| < P/q$: the later coefficients fade.
 
 # %%
 poles = np.roots(a)

@@ -22,7 +22,7 @@ from scipy.special import logsumexp
 
 from sidlib import plots
 from sidlib.audio import accompany
-from sidlib.book.display import figure, glue, listen, setup, table
+from sidlib.book.display import claims, figure, glue, listen, setup
 from sidlib.corpora import emotify, starter
 from sidlib.evaluation.intervals import Interval, mean_interval
 from sidlib.experiments import maddage, store
@@ -86,7 +86,7 @@ assert all(np.allclose(by_hand[part], found) for part, found in recipe.extract(x
 #
 # $Y_v$ grows with the song's length, so it cannot be compared between songs. `sidlib` subtracts
 # $Y_0$, the same sum under mixtures fitted to everyone's frames, and divides by the weighted number
-# of frames:
+# of terms, with $T_{\text{voc}}$ vocal sub-frames and $T_{\text{ins}}$ instrumental frames:
 #
 # $$
 # s_v = \frac{Y_v - Y_0}{\alpha\, T_{\text{voc}} + \beta\, T_{\text{ins}}} .
@@ -123,14 +123,17 @@ assert np.allclose(s, recipe.score(state, test), atol=1e-2)
 # them, and this build computes every figure from them. The protocol `emotify-8` has the paper's
 # shape: eight singers, with about half of their songs for training. But its songs are one-minute
 # excerpts, so each model has far less to learn from than in the paper. The vocal detector was
-# trained on other singers.
+# trained on other singers. We test with songs held out, and also with whole albums held out, for a
+# reason that the last experiment explains.
 #
 # ## Does the second model help? (claim M4)
+#
+# We name each test song three ways: by the instrumental model, by the vocal model, and by both.
 
 # %% tags=["hide-input"]
 stored = store.load("maddage-singers")
 by_song, by_album, shuffled = (unnest(name, stored) for name in ("songs", "albums", "shuffled"))
-claims = {claim.id: claim.findings for claim in maddage.claims()}
+by_id = {claim.id: claim for claim in maddage.claims()}
 voices, truth = by_song["voices"], by_song["truth"]
 
 
@@ -139,13 +142,9 @@ def accuracy(trials, alpha=1.0, beta=0.6, views=slice(0, 1)):
     return mean_interval(hits(trials, alpha, beta)[:, views].mean(axis=1), trials["song"])
 
 
-def verdicts(claim):
-    rows = [
-        [f.corpus.split(", ")[1], f.compared, f.ours, f"{f.difference:+.1f}", f.verdict]
-        for f in claims[claim]
-    ]
-    table(["Split", "Compared", "Ours", "Difference (points)", "Verdict"], rows)
-    return [f.verdict for f in claims[claim]]
+def verdicts(name):
+    claims([by_id[name]])
+    return [finding.verdict for finding in by_id[name].findings]
 
 
 fig, ax = plt.subplots(figsize=(7.5, 3.4))
@@ -188,9 +187,10 @@ glue("maddage-share", share, ".0%")
 # %% [markdown]
 # The combination names {glue:text}`maddage-combined` of the {glue:text}`maddage-tests` test songs.
 # The instrumental model alone names {glue:text}`maddage-instrumental`, well above the one in eight
-# of chance: the band does say who is singing. But the vocal model alone names
-# {glue:text}`maddage-vocal`, and they are the very same songs. So half of **M4 holds**, and the half
-# that motivates the paper is **inconclusive**. (The rows with albums held out are explained below.)
+# of chance: the accompaniment alone is a clue. But the vocal model alone names
+# {glue:text}`maddage-vocal`, and they are the very songs that the combination names, which is why
+# that interval has no width. So **M4 holds** against the instrumental model, but against the vocal
+# model, the comparison that motivates the paper, it is **inconclusive**.
 #
 # One reason is arithmetic. A vocal beat adds ten terms to {eq}`maddage-responses` and an
 # instrumental beat adds one, so at $\beta = 0.6$ the band has only {glue:text}`maddage-share` of the
@@ -234,7 +234,8 @@ glue("maddage-best-gain", best_gain, ".1f")
 #
 # The paper's Figure 5 shows one song whose runner-up trails by 5% under the vocal model, and by 25%
 # under the combination. It does not say how the scores were normalised. We stretch each song's so
-# that the worst singer is 0 and the best is 1.
+# that the worst singer is 0 and the best is 1. The *lead*, or margin, is then 1 less the
+# runner-up's score.
 
 # %% tags=["hide-input"]
 alone, both = (scores(by_song, 1, b)[:, 0] for b in (0, 0.6))
@@ -281,14 +282,16 @@ glue("maddage-best-lead", f"{margins(alone)[best]:.0%} to {margins(both)[best]:.
 
 # %% tags=["hide-input"]
 assert verdicts("M6") == ["inconclusive"] * 2
-assert all(finding.difference.value > 0 for finding in claims["M6"])
+assert all(finding.difference.value > 0 for finding in by_id["M6"].findings)
+sparse = maddage.mostly_instrumental(by_song)
+assert hits(by_song)[:, 1:][sparse].mean() > 3 / 8
 glue("maddage-excerpts", accuracy(by_song, views=slice(1, 6)), ".0%")
-glue("maddage-short", maddage.mostly_instrumental(by_song).sum())
+glue("maddage-short", sparse.sum())
 
 # %% [markdown]
 # The {glue:text}`maddage-short` such excerpts score lower than their songs, but not clearly so:
-# **M6 is inconclusive**. All excerpts together score {glue:text}`maddage-excerpts`. That the system
-# does this well with little singing to go on should make us suspicious.
+# **M6 is inconclusive**. All excerpts together score {glue:text}`maddage-excerpts`. Even those with
+# little singing are named far more often than chance. What is the system hearing?
 #
 # ## The album effect
 #
@@ -337,6 +340,7 @@ effect = mean_interval(hits(shuffled)[:, 0] * 1.0 - hits(by_album)[:, 0], by_alb
 voiceless = accuracy(rows["Songs held out, voice removed"])
 assert np.array_equal(shuffled["song"], by_album["song"]) and effect.low > 0
 assert all(accuracy(trials, 0, 1).low < 1 / 8 for trials in (by_album, shuffled))
+assert len(np.unique(by_album["truth"])) == 4
 assert voiceless.value > 0.7 * accuracy(by_song).value
 glue("maddage-album-songs", len(by_album["song"]))
 glue("maddage-false-albums", accuracy(shuffled), ".0%")
@@ -348,20 +352,20 @@ glue("maddage-voiceless", voiceless, ".0%")
 # On the same {glue:text}`maddage-album-songs` songs, the system names
 # {glue:text}`maddage-false-albums` with false albums held out and {glue:text}`maddage-true-albums`
 # with true ones: a loss of {glue:text}`maddage-album-effect` points. The instrumental model alone
-# is no better than chance on these singers, either way. And with songs held out and the
-# voice removed, the system still names {glue:text}`maddage-voiceless`. The separator leaves traces
-# of the voice, so that figure overstates what the band alone gives, but both tests point one way.
-# On this corpus, much of what the "singer" models know is the sound of an album.
+# cannot be told from chance on these singers, either way. And with songs held out and the voice
+# removed, the system still names {glue:text}`maddage-voiceless`. The separator leaves traces of the
+# voice, so that figure overstates what the band alone gives, but both tests point one way. On this
+# corpus, much of what the "singer" models know is the sound of an album.
 #
 # That may also explain M4. The vocal model hears the band behind the singer
-# ({numref}`cepstra-music`), so the instrumental model has little to add. It is also starved: 25
-# Gaussians learn from a few hundred beats. The paper's whole songs would feed it better.
+# ({numref}`cepstra-music`), so the instrumental model has little to add. It also has little data:
+# 25 Gaussians learn from a few hundred beats. The paper's whole songs would give it more.
 #
 # ## What the paper left open
 #
 # | Left open | Our choice |
 # |:--|:--|
-# | A model's "response" to a frame | Its log-likelihood. Summed, as equation 2 says; an exercise tries means |
+# | A model's "response" to a frame | Its log-likelihood. Summed, as in {eq}`maddage-responses`; an exercise tries means |
 # | The covariances | Diagonal, with at least ten training frames per Gaussian, or else fewer Gaussians |
 # | Whether the singer models use marked or detected vocal frames | Detected, since users' songs have no marks |
 # | A test song with only one part | The empty sum is zero, so the other part decides |
@@ -372,7 +376,7 @@ glue("maddage-voiceless", voiceless, ".0%")
 #
 # ```{exercise}
 # :label: maddage-means
-# Suppose that equation 2 meant each part's *mean* log-likelihood, so that the band gets 0.6 of the
+# Suppose that a response were each part's *mean* log-likelihood, so that the band gets 0.6 of the
 # voice's weight however few its frames. Does this reading rescue M4?
 # ```
 #
@@ -388,7 +392,8 @@ print(f"accuracy {right.mean():.0%}; gain over the vocal model {gain:+.0%}")
 assert gain.value <= 0
 
 # %% [markdown]
-# No. It amounts to a larger $\beta$, which {numref}`maddage-beta` has already tried.
+# No. It multiplies $\beta$ by each song's $T_{\text{voc}}/T_{\text{ins}}$, and
+# {numref}`maddage-beta` has shown that large weights do harm.
 #
 # ```{solution-end}
 # ```

@@ -9,7 +9,7 @@
 #
 # All numbers on this page are computed in this build, from the starter corpus.
 
-# %% tags=["parameters", "remove-cell"]
+# %% tags=["parameters"]
 voice = "asterisk-en"  # one of starter.PLAYABLE
 
 # %% tags=["hide-input"]
@@ -43,25 +43,26 @@ display.figure(
 # %% [markdown]
 # ## Splitting every band
 #
-# Call the frame itself node $(0,0)$. One step of the filter bank, with low-pass filter $h$ and
-# high-pass filter $g$ of length $L$, turns a node's coefficients $u[n]$ into two children of half
-# the length:
+# Take one frame of 25 ms, and call it node $(0,0)$, the *root*. The filter step {eq}`wavelets-step`
+# turns a node's coefficients $u[n]$ into two children of half the length:
 #
 # $$
-# a[k] = \sum_{n=0}^{L-1} h[n]\, u[2k + L/2 - n], \qquad
-# d[k] = \sum_{n=0}^{L-1} g[n]\, u[2k + L/2 - n],
+# a[i] = \sum_n h[n]\, u[2i + N_h/2 - n], \qquad
+# d[i] = \sum_n g[n]\, u[2i + N_h/2 - n],
 # $$ (packets-split)
 #
-# where indices wrap round the end of $u$. Splitting *both* children, down to level $J$, gives the
-# **wavelet-packet tree**. Node $(j,p)$ stands for the frequencies from $p$ to $p+1$ times
-# $f_s/2^{j+1}$, and its energy $E_{j,p}$ is the sum of its squared coefficients.
+# where indices wrap round the end of $u$. Here the filters are written reversed and centred, as
+# PyWavelets stores and applies them. The paper's wavelet is db8, with $N_h = 16$ taps. Splitting
+# *both* children, down to level $J$, gives the *wavelet-packet tree*, whose deepest nodes are its
+# *leaves*. Node $(j,p)$ stands for the frequencies from $p$ to $p+1$ times $f_s/2^{j+1}$, and its
+# energy $E_{j,p}$ is the sum of its squared coefficients.
 #
-# For an orthogonal wavelet the step is a rotation: the shifted filters are the rows of an
-# orthogonal matrix, and wrapping keeps them so. A rotation keeps lengths, so
+# By {eq}`wavelets-orthogonal` the step is a rotation, and the cell below checks that wrapping
+# leaves it one. A rotation keeps sums of squares, so
 #
 # $$ E_{j,p} = E_{j+1,2p} + E_{j+1,2p+1}. $$ (packets-energy)
 #
-# Only the deepest level has to be computed. The rest of the **energy tree** is sums.
+# Only the leaves' energies have to be computed. The rest of the *energy tree* is sums.
 
 # %%
 h, g = np.array(pywt.Wavelet("db8").filter_bank[:2])
@@ -69,8 +70,8 @@ h, g = np.array(pywt.Wavelet("db8").filter_bank[:2])
 
 def split(u):
     """One step of the filter bank, along the last axis."""
-    k, n = np.ogrid[: u.shape[-1] // 2, : len(h)]
-    windows = u[..., (2 * k + len(h) // 2 - n) % u.shape[-1]]
+    i, n = np.ogrid[: u.shape[-1] // 2, : len(h)]
+    windows = u[..., (2 * i + len(h) // 2 - n) % u.shape[-1]]
     return windows @ h, windows @ g
 
 
@@ -81,17 +82,21 @@ for length in (224, 14):  # the second is shorter than the filters
 # %% [markdown]
 # ## Frequency order
 #
-# It is tempting to assume that $a$ is always the lower half of its parent's band. It is not.
-# Keeping every second sample of $\cos(\omega n)$ gives $\cos(2\omega k)$. If $\omega$ is in the
+# It is tempting to assume that $a$ is always the lower half of its parent's band. It is not. Take a
+# tone $\cos(\omega n)$, with $\omega$ in radians per sample, so that the parent's band runs from 0
+# to $\pi$. Keeping every second sample, $n = 2i$, gives $\cos(2\omega i)$. If $\omega$ is in the
 # upper half, $\pi/2 < \omega < \pi$, then $2\omega$ is beyond $\pi$, and
 #
-# $$ \cos(2\omega k) = \cos\big((2\pi - 2\omega)\,k\big). $$
+# $$ \cos(2\omega i) = \cos\big((2\pi - 2\omega)\,i\big). $$
 #
 # As $\omega$ rises, $2\pi - 2\omega$ *falls*: the high-pass child holds its band mirrored. The
 # low-pass child of a mirrored node is therefore the *upper* half, and its high-pass child, the
 # lower half, is mirrored twice and so upright. Either way the lower child ends up upright and the
 # upper one mirrored. By induction, node $(j,p)$ is mirrored exactly when $p$ is odd, and those
 # nodes must swap their children.
+#
+# We try this on speech. As in the paper, it is first *pre-emphasised*: $x[n]$ becomes
+# $x[n] - 0.97\,x[n-1]$, which lifts the weak high frequencies.
 
 
 # %%
@@ -147,32 +152,34 @@ display.glue("packets-far", (shares * far).sum(axis=1).max(), ".0%")
 # %% [markdown]
 # ## Where it breaks: the bands leak
 #
-# The strokes across the diagonal of {numref}`packets-order` are aliases. The first split, at
-# 2 kHz, is made by a filter of only 16 taps, so a tone near 2 kHz passes into both halves. Later
-# splits cannot undo that; they only locate the tone and its mirror image ever more exactly. On
-# average a tone leaves {glue:text}`packets-own` of its energy in its own leaf, and at worst
-# {glue:text}`packets-far` goes to leaves that are not even its neighbours. The band edges in
-# {numref}`packets-tilings` are nominal.
+# The strokes across the diagonal of {numref}`packets-order` are *aliases*, mirror images of the
+# tone. The first split, at 2 kHz, is made by a filter of only 16 taps, so a tone near 2 kHz passes
+# into both halves. Later splits cannot undo that; they only locate the tone and its mirror image
+# ever more exactly. On average a tone leaves {glue:text}`packets-own` of its energy in its own
+# leaf, and at worst {glue:text}`packets-far` goes to leaves that are not even its neighbours. The
+# band edges in {numref}`packets-tilings` are nominal.
 #
 # ## A Mel-like tree
 #
-# The first way to choose nodes is to copy the ear: twelve bands of 125 Hz, six of 250 Hz and two
-# of 500 Hz. The logarithm and cosine transform of their energies, just as for {ref}`MFCCs <mfcc>`, are
-# the **Mel-frequency discrete wavelet coefficients**, or MFDWCs.
+# The first way to choose nodes is to copy the ear: twelve bands of 125 Hz, six of 250 Hz and two of
+# 500 Hz, as on the right of {numref}`packets-tilings`. The logarithm and cosine transform of their
+# energies, just as for {ref}`MFCCs <mfcc>`, are the *Mel-frequency discrete wavelet coefficients*,
+# or MFDWCs.
 #
 # ## The best basis
 #
 # The second way lets the signal choose {cite}`coifman1992`. A set of nodes that covers each
 # frequency once comes from a chain of rotations, so it is an orthonormal basis. A basis suits a
-# signal if it gathers the energy $E$ into a few coefficients $c_i$, that is, if the entropy of
-# their shares $c_i^2/E$ is low. Expanding the logarithm,
+# signal if it gathers the energy $E$ into a few coefficients $u_i$, and *entropy* measures that. It
+# is the left side below: 0 if one coefficient has everything, and largest if all the shares
+# $u_i^2/E$ are equal. Expanding the logarithm, and using $\sum_i u_i^2 = E$,
 #
 # $$
-# -\sum_i \frac{c_i^2}{E} \log \frac{c_i^2}{E} = \frac{1}{E}\Big(-\sum_i c_i^2 \log c_i^2\Big) + \log E .
+# -\sum_i \frac{u_i^2}{E} \log \frac{u_i^2}{E} = \frac{1}{E}\Big(-\sum_i u_i^2 \log u_i^2\Big) + \log E .
 # $$
 #
 # By {eq}`packets-energy`, $E$ is the same in every basis. So we need only minimise the bracket,
-# which is **additive**: the cost of a basis is the sum of the costs $C_{j,p}$ of its nodes.
+# which is *additive*: the cost of a basis is the sum of the costs $C_{j,p}$ of its nodes.
 
 # %%
 costs = np.array([-np.sum(u**2 * np.log(u**2 + 1e-300)) for u in plain])
@@ -186,11 +193,14 @@ assert np.isclose(entropy, costs[packets.mel_tree()].sum() / E + np.log(E))
 count = 1
 for _ in range(5):
     count = 1 + count**2  # keep the top node, or pick a basis for each of its halves
+
+# %% tags=["remove-cell"]
 display.glue("packets-count", count, ",")
 
 # %% [markdown]
-# Five levels hold {glue:text}`packets-count` bases, but there is no need to try them. Let
-# $C^*_{j,p}$ be the least cost of any basis of the band $(j,p)$. Then
+# A band's basis is either the band itself or a pair of bases for its halves, so one more level
+# turns $n$ bases into $1 + n^2$. Five levels hold {glue:text}`packets-count`, but there is no need
+# to try them. Let $C^*_{j,p}$ be the least cost of any basis of the band $(j,p)$. Then
 #
 # $$
 # C^*_{J,p} = C_{J,p}, \qquad
@@ -242,8 +252,8 @@ display.figure(
 
 # %% [markdown]
 # All four voices split the lowest band finely, where single harmonics last for the whole frame.
-# Elsewhere they differ. But note what was optimised: the best basis *compresses* a voice well.
-# Nothing in {eq}`packets-prune` asks that it tell one voice from another.
+# Elsewhere they differ. But the best basis is chosen to *compress* a voice. Nothing in
+# {eq}`packets-prune` asks that it tell one voice from another.
 #
 # ## What the paper left open
 #
@@ -286,7 +296,7 @@ assert packets.level_nodes(5)[685 // 125] in packets.best_basis(packets.entropy_
 # ```{solution-start} packets-gain
 # :class: dropdown
 # ```
-# Multiplying every $c_i^2$ by $\alpha$ turns a basis's cost $C$ into
+# Multiplying every $u_i^2$ by $\alpha$ turns a basis's cost $C$ into
 # $\alpha C - E\,\alpha\log\alpha$. The second term is the same for all bases, so their order stays.
 
 # %%
@@ -307,8 +317,9 @@ assert list(packets.best_basis(louder)) == prune(costs)
 # ```{solution-start} packets-gray
 # :class: dropdown
 # ```
-# Each bit of $p$ says "lower" or "upper". The filter agrees with it unless the parent is odd,
-# that is, unless the bit before is 1. So the path is $p \oplus \lfloor p/2 \rfloor$, the Gray code.
+# Each bit of $p$ says "lower" or "upper". The filter agrees with it unless the parent is odd, that
+# is, unless the bit before is 1. So the path is $p \oplus \lfloor p/2 \rfloor$, where $\oplus$ is
+# the bitwise exclusive or. This is called the Gray code.
 
 # %%
 p = np.arange(32)

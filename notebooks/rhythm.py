@@ -47,16 +47,19 @@ glue("rhythm-interval", 1000 * found.interval, ".0f")
 
 # %% [markdown]
 # The beat is the *quarter note*. Its rate, the *tempo*, is {glue:text}`rhythm-tempo` beats per
-# minute (BPM) here, so a frame lasts {glue:text}`rhythm-interval` ms. Like the paper, we assume
-# four beats to a bar, a tempo between 30 and 240 BPM, and little change of tempo. There are three
-# steps: find where notes begin, find the interval at which they recur, and place the beats.
+# minute (BPM) here, so a frame lasts {glue:text}`rhythm-interval` ms. Half a beat is an *eighth
+# note*, and half of that a *sixteenth*. Like the paper, we assume that beats come in *bars* of
+# four, with a tempo between 30 and 240 BPM, and little change of tempo. There are three steps: find
+# where notes begin, find the interval at which they recur, and place the beats.
 #
 # ## Where notes begin
 #
 # An *onset* is a sudden rise in level. The level of the whole signal is a poor guide, since a loud
-# held chord hides a soft cymbal. So we look in bands. Let $E_b[t]$ be the magnitude of frame $t$
-# summed under triangle $b$ of the {ref}`octave filter bank <cepstra>`, with 32 ms frames every 10 ms,
-# and let $\bar E$ be its mean over all frames and bands. The rise over two frames is
+# held chord hides a soft cymbal. So we look in bands. Take the spectra of short frames, 32 ms long
+# and 10 ms apart, and sum their magnitudes under triangles, {ref}`as for MFCCs <mfcc>`. These
+# triangles are laid out by octaves, or doublings of frequency; the {ref}`next chapter <cepstra>`
+# draws them. Let $E_b[t]$ be the sum for band $b$ and frame $t$, and let $\bar E$ be its mean over
+# all frames and bands. The rise over two frames is
 #
 # $$
 # u_b[t] = \max\left(0,\ \log \frac{E_b[t] + 0.1\,\bar E}{E_b[t-2] + 0.1\,\bar E}\right).
@@ -173,9 +176,9 @@ figure(
 # ## Placing the beats
 #
 # We could now slide a rigid grid of spacing $P$ along the song and keep its best offset, the
-# *phase*. But an error of 1% in $P$ puts that grid half a beat out after 50 beats, and bands speed
-# up. Instead we choose beats $t_1 < t_2 < \dots$ that land on strong onsets and pay for every gap
-# that is not $P$ {cite}`ellis2007`. With $e$ scaled to a standard deviation of 1, they maximise
+# *phase*. But an error of 1% in $P$ puts that grid half a beat out after 50 beats, and musicians
+# speed up. Instead we choose beats $t_1 < t_2 < \dots$ that land on strong onsets and pay for every
+# gap that is not $P$ {cite}`ellis2007`. With $e$ scaled to a standard deviation of 1, they maximise
 #
 # $$
 # \sum_i e[t_i] - \kappa \sum_i \left(\log \frac{t_i - t_{i-1}}{P}\right)^2, \qquad \kappa = 200 .
@@ -190,7 +193,9 @@ figure(
 # $$ (rhythm-recursion)
 #
 # where $C$ is zero before the song starts and $d$ runs from $3P/4$ to $4P/3$. We fill in $C$ from
-# left to right, take its largest value within the last interval, and walk back.
+# left to right, noting each winning $d$. The last beat is where $C$ is largest within the last
+# interval, and the noted gaps lead back from it to the first. Building a best whole from best
+# beginnings like this is called *dynamic programming*.
 
 # %%
 d = np.arange(round(0.75 * period), round(period / 0.75) + 1)
@@ -229,7 +234,7 @@ figure(
 # *clarity*, and ask how large chance can make it. If the $T$ values of $e$ were independent, with
 # mean 0 and variance $\sigma^2$, the sum in {eq}`rhythm-pairs` would add about $T$ uncorrelated
 # products, each of variance $\sigma^4$. Its standard deviation would be $\sigma^2\sqrt T$, against
-# $\sigma^2 T$ at lag 0. So chance values of $r$ shrink as $1/\sqrt T$.
+# $\sigma^2 T$ at lag 0. So chance values of $r$ are about $1/\sqrt T$ in size.
 
 # %%
 rng = np.random.default_rng(0)
@@ -239,8 +244,8 @@ for T in (2_000, 50_000):
 
 # %% [markdown]
 # Real onsets are not independent, and we take the best of many candidates, so the constant must be
-# found by trial. We require a clarity of $0.6/\sqrt{\text{seconds}}$, and never less than 0.08.
-# Audio that falls short, or whose onsets are mere ripple, has `has_beat` false and no tempo, and is
+# found by trial. We require a clarity of at least $0.6/\sqrt{\text{seconds}}$, and never less than
+# 0.08. Audio that falls short, or whose level barely changes, is reported to have no beat, and is
 # cut into fixed frames of half a second.
 
 # %% tags=["hide-input"]
@@ -267,7 +272,7 @@ figure(
     "rhythm-clarity",
     fig,
     caption="Clarity of starter recordings, computed in this build. The music is cut to various lengths.",
-    alt="Points for music lie mostly well above a falling dotted threshold; points for speech and solo singing lie below it.",
+    alt="Points for music lie well above a falling dotted threshold; points for speech and solo singing lie below it.",
 )
 assert with_beat["Instrumental music"] >= 10 and with_beat["Speech"] <= 2
 
@@ -280,10 +285,11 @@ assert with_beat["Instrumental music"] >= 10 and with_beat["Speech"] <= 2
 # Everything above was computed in this build. This section reads stored results, which
 # `sidlib reproduce maddage-rhythm` remakes.
 #
-# Our real songs have no marked beats, so we generate music whose beats are known: drums, bass,
-# chords and a tune, in four styles, with errors of timing and up to 2% of drift. The tracker's
-# constants were chosen on other pieces from the same generator. A tempo counts as found if it is
-# within 2% of the truth, or of double or half of it, since listeners too tap at different levels.
+# Claim M1 is that onsets in bands find the beat anywhere from 30 to 240 BPM. Our real songs have no
+# marked beats, so we generate music whose beats are known: drums, bass, chords and a tune, in four
+# styles, with errors of timing and up to 2% of drift. The tracker's constants were chosen on other
+# pieces from the same generator. A tempo counts as found if it is within 2% of the truth, or of
+# double or half of it, since listeners too tap at different levels.
 
 # %% tags=["hide-input"]
 stored = store.load("maddage-rhythm")
@@ -316,6 +322,9 @@ figure(
 assert finding.verdict == "holds" and hit.mean() >= 0.95
 assert stored["tempo"][~hit].max() < 40 and set(stored["style"][~hit]) == {"syncopated"}
 assert matches(stored["found"][~hit], stored["tempo"][~hit], ratios=(4,)).all()
+assert 0.4 < np.nanmedian(60 / stored["found"]) < 0.9
+assert (stored["found"] > 1.5 * stored["tempo"])[stored["tempo"] < 45].mean() > 0.5
+assert (stored["found"] < 0.75 * stored["tempo"])[stored["tempo"] > 200].mean() > 0.5
 odd = matches(
     stored["song_found"],
     stored["song_librosa"],
@@ -333,10 +342,10 @@ glue("rhythm-odd", f"{odd.sum()} of the {(~agreed).sum()}")
 
 # %% [markdown]
 # The tempo is found in {glue:text}`rhythm-hit` of {glue:text}`rhythm-pieces` pieces, so **M1
-# holds** against its bar of 90%. The misses are syncopated pieces below 40 BPM, whose sixteenth
-# notes are taken for beats. Only {glue:text}`rhythm-exact` are found at the written level: the
-# tracker doubles slow music and halves fast music, which keeps frames near the 400 to 900 ms that
-# the paper expects.
+# holds** against its bar of 90%. The misses are pieces below 40 BPM in the syncopated style, which
+# stresses notes off the beat: their sixteenth notes are taken for beats. Only
+# {glue:text}`rhythm-exact` are found at the true tempo itself: the tracker doubles slow music and
+# halves fast music, which keeps frames near the 400 to 900 ms that the paper expects.
 #
 # Generated music is easy. On the {glue:text}`rhythm-songs` real songs of UltraStar and Emotify we
 # can only compare with another tracker, librosa's. The tempi agree, by the same rule, on
@@ -356,7 +365,7 @@ glue("rhythm-odd", f"{odd.sum()} of the {(~agreed).sum()}")
 # | How an onset is detected | The rise of the log magnitude, {eq}`rhythm-rise` |
 # | "Strong and weak" onsets | No threshold between them: each votes by its strength, {eq}`rhythm-pairs` |
 # | Which peak is the quarter note | The largest salience, {eq}`rhythm-salience` |
-# | The phase, and a drifting tempo | Dynamic programming, which is later than the paper |
+# | The phase, and a drifting tempo | Dynamic programming, {eq}`rhythm-recursion`, from later work |
 # | Audio with no beat | Reported as such, and cut every 0.5 s |
 #
 # One interval serves a whole recording, so a song that changes tempo outright is followed in only

@@ -3,8 +3,9 @@
 # # The third paper, reproduced
 #
 # {cite:t}`tadj2003` report that {ref}`BSAT <bsat>` verifies speakers without a single error, on
-# prompted digits and on telephone calls, while MFCCs and two other wavelet front ends make
-# mistakes. Do we find the same? And if not, what could produce a perfect score?
+# prompted digits and on telephone calls, while three other *front ends*, or ways of computing
+# features, make mistakes: MFCCs, MFDWCs and best basis. Do we find the same? And if not, what could
+# produce a perfect score?
 #
 # The per-trial scores on this page are stored, from the original corpora. Every rate, interval,
 # figure and verdict is computed from them in this build.
@@ -24,7 +25,7 @@ display.setup()
 digits, libri = store.load("tadj-digits"), store.load("tadj-librispeech")
 claims = {claim.id: claim for claim in tadj.claims()}
 MAIN = ("mfcc", "mfdwc", "best-basis", "bsat-70")
-LINES = ("-", "--", "-.", ":")
+LINES = (":", "--", "-.", "-")
 
 fig, axes = plt.subplots(1, 2, figsize=(7.5, 3.7))
 panels = [(digits, "clean", "Prompted digits"), (libri, "4 s", "Free speech, 4 s")]
@@ -40,7 +41,7 @@ axes[0].legend()
 display.figure(
     "tadj-det",
     fig,
-    caption="{ref}`DET curves <verification>` of the four front ends, with the same back end. Lower left is better. On both corpora BSAT has the highest equal error rate.",
+    caption="{ref}`DET curves <verification>` of the four front ends, with the same kinds of model. Lower left is better. On both corpora BSAT has the highest equal error rate.",
     alt="Two DET plots of four curves. For digits, BSAT lies well above the other three. For free speech all four lie close together at much higher error rates.",
 )
 
@@ -51,9 +52,9 @@ display.glue("tadj-tests", len(libri["truth/test/4 s"]))
 # %% [markdown]
 # ## The experiment
 #
-# The paper's corpora, YOHO and SPIDRE, are sold under licence, so we use open ones of the same
-# shape, at 8 kHz. A verdict here speaks of these corpora and of our readings, not of the authors'
-# own experiment.
+# Two {ref}`open corpora <data>`, at 8 kHz, stand in for the paper's YOHO and SPIDRE. In the first,
+# each speaker says the ten digits in each of ten *rounds*. The second is audiobooks, and we treat
+# each of a reader's chapters as a sitting.
 #
 # | | `arabic-digits`, for YOHO | `librispeech-29`, for SPIDRE |
 # |:--|:--|:--|
@@ -65,22 +66,26 @@ display.glue("tadj-tests", len(libri["truth/test/4 s"]))
 # | Thresholds from | rounds 5–6 | the 11, enrolled and tested in place of the 29 |
 # | Tests | {glue:text}`tadj-strings` three-digit strings from rounds 7–10 | the first 40 s of other chapters; {glue:text}`tadj-tests` tests of 4 s |
 #
-# Every test is tried against every speaker, and impostors say the right digits. All four front
-# ends follow the paper's Table 1: pre-emphasis of 0.97, Hamming frames of 25 ms every 10 ms, 12
-# cepstra and their deltas. Only the MFCCs are liftered and have their mean removed.
+# Every test is tried against every speaker, and impostors say the right digits. All four front ends
+# follow the paper's Table 1: pre-emphasis of 0.97, Hamming frames of 25 ms every 10 ms, 12 cepstra
+# and their deltas. Only the MFCCs have their mean removed, and only they are *liftered*: $c_q$ is
+# multiplied by $1 + 11 \sin(\pi q / 22)$, which brings the small late coefficients nearer the size
+# of the early ones.
 #
 # ## From scores to a verdict
 #
-# Fix the threshold $\eta$ that maximises Perf on the tuning trials. Test $i$ has one target score
-# $s_i$ and $V-1$ impostor scores $s_{iv}$. Writing $[\cdot]$ for 1 if true and 0 if not,
+# Fix the threshold $\eta$ that maximises Perf on the tuning trials. Each test $i$ of the $I$ has
+# one target score $s_i$, and $V-1$ impostor scores $s_{iv}$ against the other voices. Writing
+# $[\cdot]$ for 1 if true and 0 if not,
 #
 # $$
 # \text{Perf} = 1 - \text{FR} - \text{FA}
 # = \frac1I \sum_i \Big( [s_i \ge \eta] - \frac{1}{V-1} \sum_v [s_{iv} \ge \eta] \Big).
 # $$
 #
-# Perf is thus a mean over tests, and two systems can be compared test by test. One speaker's tests
-# are alike, so the interval {ref}`resamples whole speakers <leakage>`. It holds the thresholds fixed.
+# Perf, which we give in per cent, is thus a mean over tests, and two systems can be compared test
+# by test. One speaker's tests are alike, so the interval {ref}`resamples whole speakers <leakage>`.
+# It holds the thresholds fixed.
 
 
 # %%
@@ -109,10 +114,21 @@ PRINTED = {  # FR, FA and Perf in per cent, then μPBS1 and ΔPBS
 }
 clean = {system: summary(digits, system, "clean") for system in PRINTED}
 display.table(
-    ["System", "Printed Perf", "FR", "FA", "Perf", "EER", "minDCF", "Cllr (bits)"],
+    [
+        "System",
+        "Printed FR, FA",
+        "Printed Perf",
+        "FR",
+        "FA",
+        "Perf",
+        "EER",
+        "minDCF",
+        "Cllr (bits)",
+    ],
     [
         [
             TITLES[system],
+            f"{PRINTED[system][0]:.2f}, {PRINTED[system][1]:.2f}",
             f"{PRINTED[system][2]:.2f}",
             *(f"{100 * x:.1f}" for x in (s.false_reject, s.false_accept, s.perf, s.eer)),
             f"{s.min_dcf:.2f}",
@@ -120,7 +136,7 @@ display.table(
         ]
         for system, s in clean.items()
     ],
-    caption="Clean strings of arabic-digits, beside the Perf printed for YOHO. Rates are in per cent.",
+    caption="Clean strings of arabic-digits, beside the figures printed for YOHO. The percentage after BSAT is its ERV. Rates are in per cent.",
 )
 tuned = max(
     (70, 80, 96),
@@ -142,8 +158,8 @@ display.glue("tadj-nodes", digits["bsat-70/nodes"].sum(axis=1).mean(), ".1f")
 # %% [markdown]
 # MFCCs lead BSAT at 70% by {glue:text}`tadj-lead` points, and the order of the ERVs is the reverse
 # of the paper's. That is what one would expect if pruning simply discards information: at 70% a
-# tree has {glue:text}`tadj-nodes` nodes on average, several of them nested. The tuning rounds
-# choose an ERV of {glue:text}`tadj-tuned`%, and even that trails MFCCs.
+# tree has {glue:text}`tadj-nodes` nodes on average, where the Mel-like tree has 20. The tuning
+# rounds choose an ERV of {glue:text}`tadj-tuned`%, and even that trails MFCCs.
 #
 # The rounds of this corpus are not known to be separate sittings, so all these figures may owe
 # something to each speaker's microphone and room.
@@ -174,23 +190,28 @@ display.figure(
     "tadj-lengths",
     fig,
     caption="`librispeech-29`: Perf at the tuned threshold, with 95% intervals, and the EER, which needs no threshold. The dotted line is a deliberate mistake, explained below.",
-    alt="Perf and EER against test length. The four honest systems are close together, with Perf between about 45 and 60 per cent. The leaking system is far better at every length.",
+    alt="Perf and EER against test length. The four proper systems are close together, with Perf between about 45 and 60 per cent. The leaking system is far better at every length.",
 )
 free = {system: summary(libri, system, "4 s") for system in MAIN}
 assert all(s.false_reject > 2 * s.false_accept for s in free.values())
 assert all(summary(libri, s, "whole").eer < summary(libri, s, "2 s").eer for s in MAIN)
+assert any(summary(libri, s, "whole").perf < summary(libri, s, "2 s").perf for s in MAIN)
+for system in MAIN:
+    tuning, testing = (split_scores(libri, system, f"{part}/4 s")[0] for part in ("tune", "test"))
+    assert tuning.mean() > testing.mean()
 
 # %% tags=["remove-cell"]
 display.glue("tadj-eer-mfcc", free["mfcc"].eer, ".1%")
 display.glue("tadj-eer-bsat", free["bsat-70"].eer, ".1%")
 
 # %% [markdown]
-# Across chapters, every system errs often: on 4 s tests the EER is {glue:text}`tadj-eer-mfcc` for
-# MFCCs and {glue:text}`tadj-eer-bsat` for BSAT. Longer tests lower the EER but do not reliably
-# raise Perf, because the thresholds are too strict. The 11 tuning readers have one chapter each,
-# so their targets score higher than a reader heard in another chapter, and false rejects outnumber
-# false accepts by more than two to one. Differences in Perf on this corpus therefore reflect how
-# well a threshold carries over, as much as how well voices are separated.
+# Tested on a chapter other than the one it enrolled on, every system errs often: on 4 s tests the
+# EER is {glue:text}`tadj-eer-mfcc` for MFCCs and {glue:text}`tadj-eer-bsat` for BSAT. Longer tests
+# lower the EER but do not reliably raise Perf, because the thresholds are too strict. The 11 tuning
+# readers have one chapter each, so their targets score higher than a reader heard in another
+# chapter, and false rejects outnumber false accepts by more than two to one. Differences in Perf on
+# this corpus therefore reflect how well a threshold carries over, as much as how well voices are
+# separated.
 #
 # ## How to get a perfect score
 #
@@ -215,7 +236,14 @@ ROWS = {
     ),
 }
 display.table(
-    ["Features", "Models", "Digits: identified", "Perf", "LibriSpeech, 4 s: identified", "Perf"],
+    [
+        "Features",
+        "Models",
+        "Digits: identified",
+        "Digits: Perf",
+        "Free, 4 s: identified",
+        "Free, 4 s: Perf",
+    ],
     [
         [
             *names,
@@ -251,9 +279,9 @@ display.glue("tadj-distinct", distinct)
 # ## The two best scores: the paper's Table 3
 #
 # The paper also gives $\mu$PBS1, the mean of each test's best log-likelihood, and $\Delta$PBS, its
-# mean lead over the second best. Both are larger for BSAT. But by {eq}`bsat-jacobian` raw
+# mean lead over the second best. It finds both larger for BSAT. But by {eq}`bsat-jacobian` raw
 # log-likelihoods in different spaces do not compare. To test the claim we use likelihood ratios,
-# and divide each test's lead by the standard deviation of its other scores.
+# and divide each test's lead by the *spread*, or standard deviation, of its other scores.
 
 # %% tags=["hide-input"]
 raw = {system: digits[f"{system}/test/clean/best-two"] for system in PRINTED}
@@ -276,47 +304,44 @@ display.table(
 )
 best = {system: raw[system][:, 1].mean() for system in raw}
 assert best["bsat-70"] > best["bsat-96"] > best["mfcc"] and gaps["bsat-70"] < gaps["mfcc"]
+assert max(best.values()) < 0 and np.diff(raw["bsat-70"]).mean() < np.diff(raw["mfcc"]).mean()
 
 # %% [markdown]
 # We too find that BSAT's best log-likelihood is far above that of MFCCs, and higher at 70% than at
-# 96%, although it is the *worse* system. Fewer dimensions give a higher density, and the lifter
-# stretches the MFCCs and so lowers theirs. In comparable units BSAT's lead is the smaller.
+# 96%, although it is the *worse* system. These log densities are negative and add up over
+# dimensions, so dropping dimensions raises them; and the lifter stretches the MFCCs, which lowers
+# theirs. BSAT's lead at 70% is smaller than that of MFCCs, both raw and in spreads.
 #
-# ## Verdicts
+# ## Verdicts (claims T1 to T5)
+#
+# On the digits, **T1, T2 and T5 do not hold**: each comes out the other way round. On free speech
+# the intervals are wide, and **T2, T4 and T5 are inconclusive**. So is **T3** on both corpora,
+# except that MFDWC does beat best basis on free speech.
 
 # %% tags=["hide-input"]
-display.table(["Claim", "Statement"], [[c.id, c.statement] for c in claims.values()])
-
-
-def verdicts(leaking, caption):
-    display.table(
-        ["Claim", "Corpus", "Compared", "Ours", "Difference", "Verdict"],
-        [
-            [
-                c.id,
-                f.corpus,
-                f.compared,
-                f.ours,
-                f"{f.difference:.1f} {f.unit}".replace("-", "−"),
-                f.verdict,
-            ]
-            for c in claims.values()
-            for f in c.findings
-            if ("leaking" in f.corpus) == leaking
-        ],
-        caption=caption,
-    )
-
-
-verdicts(False, "With the claimed speaker's tree. Each claim predicts a positive difference.")
-
-# %% tags=["hide-input"]
-verdicts(
-    True,
-    "Leaking: with the true speaker's tree, for best basis as well as BSAT. These rows describe no usable system.",
-)
+fair = [
+    claim._replace(findings=[f for f in claim.findings if "leaking" not in f.corpus])
+    for claim in claims.values()
+]
+display.claims(fair)
+NO, OPEN = "does not hold", "inconclusive"
+assert [[f.verdict for f in claim.findings] for claim in fair] == [
+    [NO],
+    [NO, NO, OPEN, OPEN],
+    [OPEN, OPEN, OPEN, "holds"],
+    [OPEN, OPEN],
+    [NO, OPEN],
+]
+leaking = [(c.id, f) for c in claims.values() for f in c.findings if "leaking" in f.corpus]
+assert [(name, f.corpus) for name, f in leaking if f.verdict == "holds"] == [
+    ("T5", "librispeech-29, leaking")
+]
 
 # %% [markdown]
+# The {ref}`claims page <claims>` repeats the comparisons with the true speaker's tree, marked as
+# leaking. Best basis also has a tree for each speaker, so it leaks too. Even then the only
+# comparison that holds is T5 on free speech.
+#
 # ## What the paper left open
 #
 # The choices are argued in the chapters on {ref}`packets <packets>`, {ref}`BSAT <bsat>` and
@@ -339,7 +364,7 @@ verdicts(
 # ```{exercise}
 # :label: tadj-noise
 # Wavelet features are often said to resist noise. The stored results also hold the digit strings
-# under white noise at 10 dB SNR, as the condition `"noise"`. Do they?
+# under white noise 10 dB below the speech, as the condition `"noise"`. Do they?
 # ```
 #
 # ```{solution-start} tadj-noise

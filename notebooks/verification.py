@@ -5,12 +5,13 @@
 # So far we have asked *which* of several known voices is heard. A telephone bank asks something
 # else: the caller gives a name, and the answer is yes or no. The impostor may be anybody, so "the
 # best of the voices we know" will not do. The bank may also prompt for some digits, so that an old
-# recording is of no use. Then it has to check the words as well as the voice.
+# recording is of no use. Then it has to check the words as well as the voice. That is
+# *text-dependent* verification; with free speech it is *text-independent*.
 #
 # The table of wrong prompts comes from stored scores. Everything else is computed in this build
 # from the starter corpus, whose voices are too easy to tell apart to prove anything.
 
-# %% tags=["parameters", "remove-cell"]
+# %% tags=["parameters"]
 test_seconds = 0.5  # short, so that there are errors to look at
 
 # %% tags=["hide-input"]
@@ -54,9 +55,9 @@ display.listen(
 # %% [markdown]
 # ## The likelihood ratio
 #
-# A **trial** is a recording $\mathbf{O}$ and a claimed voice $v$. It is a **target** trial, with
+# A *trial* is a recording $\mathbf{O}$ and a claimed voice $v$. It is a *target* trial, with
 # prior probability $P$, if the claim is true. Rejecting a target costs $C_\text{FR}$, and accepting
-# an impostor $C_\text{FA}$. Let $\theta_v$ model the voice, and let the **background model**
+# an impostor $C_\text{FA}$. Let $\theta_v$ model the voice, and let the *background model*
 # $\theta_0$ stand for everybody else. By Bayes' rule, and up to a common factor, the expected cost
 # of rejecting is $C_\text{FR}\,P\,p(\mathbf{O} \mid \theta_v)$ and that of accepting is
 # $C_\text{FA}\,(1-P)\,p(\mathbf{O} \mid \theta_0)$. Accepting is the cheaper when
@@ -80,23 +81,27 @@ display.listen(
 # for making a new one. Instead, start from the background and move only the parts for which there
 # is evidence {cite}`reynolds2000`.
 #
-# Give each mean $\boldsymbol\mu$ a Gaussian prior, centred on the background's
-# $\boldsymbol\mu_m$, with covariance $\boldsymbol\Sigma_m / r$. With the background's
-# responsibilities $\gamma_{tm}$, the expected log posterior is, up to a constant,
+# Give each mean $\boldsymbol\mu$ a Gaussian prior, centred on the background's $\boldsymbol\mu_m$,
+# with covariance $\boldsymbol\Sigma_m / r$. Then take one step of {ref}`EM <gmm>` from the
+# background. The E step gives its responsibilities $\gamma_{tm}$ for the enrolment frames. The M
+# step maximises the usual weighted log-likelihood, now plus the log prior. The terms that hold
+# $\boldsymbol\mu$ are
 #
 # $$
 # -\frac12 \sum_t \gamma_{tm} (\mathbf{o}_t - \boldsymbol\mu)^\top \boldsymbol\Sigma_m^{-1} (\mathbf{o}_t - \boldsymbol\mu)
 # - \frac r2 (\boldsymbol\mu - \boldsymbol\mu_m)^\top \boldsymbol\Sigma_m^{-1} (\boldsymbol\mu - \boldsymbol\mu_m).
 # $$
 #
-# Its gradient is $\boldsymbol\Sigma_m^{-1}\big[\sum_t \gamma_{tm} (\mathbf{o}_t - \boldsymbol\mu) - r(\boldsymbol\mu - \boldsymbol\mu_m)\big]$,
-# which vanishes at the **maximum a posteriori** (MAP) estimate
+# Their gradient is
+# $\boldsymbol\Sigma_m^{-1}\big[\sum_t \gamma_{tm} (\mathbf{o}_t - \boldsymbol\mu) - r(\boldsymbol\mu - \boldsymbol\mu_m)\big]$,
+# which vanishes at the *maximum a posteriori* (MAP) estimate
 #
 # $$ \hat{\boldsymbol\mu}_m = \frac{\sum_t \gamma_{tm}\,\mathbf{o}_t + r\,\boldsymbol\mu_m}{\sum_t \gamma_{tm} + r}. $$ (verification-map)
 #
-# The prior acts as $r$ extra frames at the old mean; $r$ is called the **relevance**. A component
+# The prior acts as $r$ extra frames at the old mean; $r$ is called the *relevance*. A component
 # that heard nothing stays where it was. A sound that was never enrolled then scores about zero in
-# {eq}`verification-score`: no evidence either way.
+# {eq}`verification-score`: no evidence either way. The features below are the
+# {ref}`MFDWCs <packets>` and their deltas.
 
 # %%
 recipe = Mfdwc()
@@ -123,7 +128,7 @@ assert np.isclose(peak.x, adapted[0, 1], atol=1e-4)
 # %% [markdown]
 # ## Two kinds of error
 #
-# Enrol all 17 starter voices, cut their other takes into short tests, and try every test against
+# Enrol all the starter's voices, cut their other takes into short tests, and try every test against
 # every voice.
 
 # %%
@@ -163,7 +168,7 @@ right.annotate("EER", (norm.ppf(eer), norm.ppf(eer)), (6, 4), textcoords="offset
 display.figure(
     "verification-det",
     fig,
-    caption="Sliding a threshold across the two sets of scores (left) traces the DET curve (right). Nearer the lower left is better.",
+    caption="Sliding a threshold across the two sets of scores (left) traces the DET curve (right). Nearer the lower left is better. A *nat* is the unit of a natural logarithm.",
     alt="Two overlapping histograms, with targets to the right of impostors, and a falling curve of false rejects against false accepts.",
 )
 display.glue("verification-eer", eer, ".1%")
@@ -172,33 +177,38 @@ display.glue("verification-cllr", detection.cllr(targets, impostors), ".2f")
 
 # %% [markdown]
 # Any threshold accepts a share FA of the impostors and rejects a share FR of the targets. The
-# **detection error trade-off** (DET) curve shows all such pairs {cite}`martin1997`. Its axes are
-# warped so that Gaussian scores give a straight line. Four numbers sum it up:
+# *detection error trade-off* (DET) curve shows all such pairs {cite}`martin1997`. Each axis places
+# a rate at its quantile of the standard Gaussian, which spreads out the small rates and makes
+# Gaussian scores give a straight line. Four numbers sum it up:
 #
-# - The **equal error rate** (EER) is where FA = FR; here {glue:text}`verification-eer`.
-# - **minDCF** is the least cost $C_\text{FR} P\,\text{FR} + C_\text{FA}(1-P)\,\text{FA}$ on the
-#   curve, divided by that of the better fixed answer. With equal costs and $P = 0.01$ it is
-#   {glue:text}`verification-dcf`.
-# - **Perf** is $1 - \text{FA} - \text{FR}$ at one threshold {cite}`tadj2003`. The first two pick
-#   their threshold with hindsight. Perf is honest only if its threshold came from other trials.
-# - $C_\text{llr}$ asks whether the scores can be *used* as the left side of
-#   {eq}`verification-bayes` {cite}`brummer2006`. It averages $\log_2(1+e^{-s})$ over targets and
-#   $\log_2(1+e^{s})$ over impostors, and takes the mean of the two. Always answering 0 costs one
-#   bit; our scores cost {glue:text}`verification-cllr`.
+# - The *equal error rate* (EER) is where FA = FR; here {glue:text}`verification-eer`.
+# - *minDCF*, the minimum of the detection cost function, is the least cost
+#   $C_\text{FR} P\,\text{FR} + C_\text{FA}(1-P)\,\text{FA}$ on the curve, divided by the cost of
+#   always accepting or always rejecting, whichever is less. So 1 is useless. With equal costs and
+#   $P = 0.01$ it is {glue:text}`verification-dcf`.
+# - *Perf* is $1 - \text{FA} - \text{FR}$ at one threshold {cite}`tadj2003`. EER and minDCF pick
+#   their thresholds with hindsight. Perf is a fair test only if its threshold came from other
+#   trials.
+# - $C_\text{llr}$, the log-likelihood-ratio cost, asks whether the scores can be *used* as the left
+#   side of {eq}`verification-bayes` {cite}`brummer2006`. It averages $\log_2(1+e^{-s})$ over
+#   targets and $\log_2(1+e^{s})$ over impostors, and takes the mean of the two. Always answering 0
+#   costs one bit; our scores cost {glue:text}`verification-cllr`.
 #
 # ## Words in order: hidden Markov models
 #
 # A mixture ignores the order of the frames, so it cannot tell "2 4 1" from "4 2 1". A
-# **left-to-right hidden Markov model** (HMM) can {cite}`rabiner1989`. It is a chain of states
+# *left-to-right hidden Markov model* (HMM) can {cite}`rabiner1989`. It is a chain of states
 # $i = 1, \dots, S$, each with its own mixture $b_i(\mathbf{o})$. After each frame the speaker stays
 # in state $i$ with probability $\alpha_i$, or else moves to the next. None is skipped. The model
 # of a prompt is its words' chains, end to end.
 #
-# A **path** gives each frame a state. Its log-probability is a sum of one emission and one
-# transition per frame. There are $\binom{T-1}{S-1}$ paths, and we want the best. Let $\delta_t(i)$
-# be the best score of any path that has frame $t$ in state $i$. That path had frame $t-1$ in state
-# $i$ or $i-1$. Its beginning must be the best way to get there, since a better beginning would
-# make a better whole. Hence **Viterbi's recursion**:
+# A *path* gives each frame a state. Its log-probability has two terms per frame:
+# $\log b_i(\mathbf{o}_t)$ for the sound, and the log-probability of staying or moving on. A path
+# makes its $S-1$ moves in any of the $T-1$ gaps between frames, so there are $\binom{T-1}{S-1}$
+# paths, and we want the best. As with {ref}`beats <rhythm>`, dynamic programming finds it. Let
+# $\delta_t(i)$ be the best score of any path that has frame $t$ in state $i$. That path had frame
+# $t-1$ in state $i$ or $i-1$. Its beginning must be the best way to get there, since a better
+# beginning would make a better whole. Hence *Viterbi's recursion*:
 #
 # $$
 # \delta_t(i) = \log b_i(\mathbf{o}_t) + \max\big(\delta_{t-1}(i) + \log\alpha_i,\;
@@ -232,20 +242,28 @@ totals = [log_b[p, range(12)].sum() + (np.bincount(p) - 1) @ np.log(alpha) for p
 assert np.isclose(score, max(totals) + np.log(1 - alpha).sum())
 
 # %% [markdown]
-# `sidlib` turns the loop round. Let $F_i(t) = \sum_{u \le t} [\log b_i(\mathbf{o}_u) + \log\alpha_i]$,
-# and let $A_i(t)$ be the best score for leaving state $i$ after frame $t$. If the state before was
-# left after frame $u$, the stay adds $F_i(t) - F_i(u)$, with its last $\alpha_i$ replaced by
-# $1 - \alpha_i$. So
+# `sidlib` turns the loop round. Let
+# $F_i(t) = \sum_{u \le t} [\log b_i(\mathbf{o}_u) + \log\alpha_i]$, and let $A_i(t)$ be the best
+# score for leaving state $i$ after frame $t$. If state $i-1$ was left after frame $u$, the stay in
+# state $i$ adds $F_i(t) - F_i(u)$, with its last $\alpha_i$ replaced by $1 - \alpha_i$. So
 #
 # $$ A_i(t) = F_i(t) + \log\frac{1-\alpha_i}{\alpha_i} + \max_{u<t}\big[A_{i-1}(u) - F_i(u)\big]. $$
 #
 # A running sum and a running maximum handle all frames, and all voices, at once. The loop that is
 # left is over the states, which are fewer.
-#
+
+# %%
+A = np.append(0, np.full(12, -np.inf))  # for t = 0 ... T: the first state is entered at the start
+for row, stay in zip(log_b, alpha, strict=True):
+    F = np.append(0, np.cumsum(row + np.log(stay)))
+    A = F + np.log((1 - stay) / stay) + np.append(-np.inf, np.maximum.accumulate(A - F)[:-1])
+assert np.isclose(A[-1], score)
+
+# %% [markdown]
 # ## Training from transcripts
 #
 # Nobody marks where each state begins. So deal each recording's loud frames evenly to the states
-# of its words, and the quiet ones to a shared **pause** state, the only one that a path may skip.
+# of its words, and the quiet ones to a shared *pause* state, the only one that a path may skip.
 # Fit a Gaussian to each state, realign by Viterbi, and repeat. The result is the background; each
 # voice's states are adapted from it by {eq}`verification-map`. A prompted trial's score is the
 # difference between the two models' Viterbi scores, per frame of speech.
@@ -303,7 +321,7 @@ display.table(
     ["Tests", "Right prompt", "All digits wrong", "One digit wrong", "Wrong order"],
     [
         [name, *(f"{x:.1%}" for x in row)]
-        for name, row in zip(("Clean", "Noise at 10 dB"), passed, strict=True)
+        for name, row in zip(("Clean", "Noise 10 dB below the speech"), passed, strict=True)
     ],
     caption=f"The share of {len(stored['words/clean'])} strings of arabic-digits, each claimed by its true speaker, that pass the word test.",
 )
@@ -311,8 +329,8 @@ assert passed[0, 0] > 0.95 and passed[:, 1:].max() < 0.01 and passed[1, 0] < 0.5
 
 # %% [markdown]
 # On clean speech the test is nearly perfect. It breaks in heavy noise, where it refuses most right
-# answers too: the safe way to fail, but a failure. A word from outside the vocabulary is also
-# harder to refuse than a wrong digit, since no model of it competes with the prompt.
+# answers too: the safe way to fail, but a failure. The table does not try words from outside the
+# vocabulary. Expect those to be harder to refuse, since no model of them competes with the prompt.
 #
 # ## What the paper left open
 #
@@ -322,14 +340,14 @@ assert passed[0, 0] > 0.95 and passed[:, 1:].max() < 0.01 and passed[1, 0] < 0.5
 #   background, since one voice cannot be its own "everybody else".
 # - **"16 mixtures (8 as static and 8 as dynamic)"** may mean two streams. We use one mixture of 16
 #   diagonal Gaussians for free speech.
-# - **Phones.** The paper has three states per phone. Our corpus has no phone labels, so a word gets
-#   one state per 30 ms of its mean duration. A state has one Gaussian per five voices, and at most
-#   four. If fewer than five voices said the words, the mixtures judge the voice and the HMMs only
-#   the words.
+# - **Phones.** The paper has three states per *phone*, or speech sound. Our corpus has no phone
+#   labels, so a word gets one state per 30 ms of its mean duration. A state has one Gaussian per
+#   five voices, and at most four. If fewer than five voices said the words, the mixtures judge the
+#   voice and the HMMs only the words.
 # - **Alignment** is learned once, with the Mel-like tree, and reused to train the states in each
 #   speaker's own space. Trials are aligned afresh in that space.
-# - **The word test** is ours. It uses the Mel-like tree, both as it is and under added noise at
-#   −20 dB, and takes the kinder result. Its margin was set on the tuning rounds.
+# - **The word test** is ours. It uses the Mel-like tree, both as it is and under added noise at −20
+#   dB, and takes the kinder result. Its margin was set on recordings kept apart from the tests.
 #
 # ## Exercises
 #

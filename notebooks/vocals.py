@@ -19,7 +19,7 @@ from scipy.stats import norm
 
 from sidlib import plots, spectral
 from sidlib.audio import rms
-from sidlib.book.display import figure, glue, listen, setup, table
+from sidlib.book.display import claims, figure, glue, listen, setup, table
 from sidlib.corpora import starter
 from sidlib.evaluation.metrics import balanced_accuracy
 from sidlib.experiments import maddage, store
@@ -70,12 +70,13 @@ assert thresholds[(R0 / 3 + 2 * R1 / 3).argmax()] < 0.7  # plain accuracy leans 
 # %% [markdown]
 # ## The paper's detector
 #
-# Cut the song at its {ref}`beats <rhythm>`, take ten {ref}`OSCCs <cepstra>` from each frame, standardise them,
-# and ask a {ref}`support vector machine <svm>`. With support vectors $\mathbf{o}_i$, their signed weights
-# $w_i$ and a radial kernel, the frame is vocal if this is positive:
+# Cut the song at its {ref}`beats <rhythm>`, take ten {ref}`OSCCs <cepstra>` from each frame,
+# standardise them, and ask a {ref}`support vector machine <svm>`. We use the RBF kernel, with its
+# scale $\gamma$ set to one over the number of features, and the label $y = +1$ for a vocal frame.
+# So a frame is called vocal if the score of {eq}`svm-score` is positive:
 #
 # $$
-# s(\mathbf{o}) = w_0 + \sum_i w_i \exp\bigl(-\lVert \mathbf{o} - \mathbf{o}_i \rVert^2 / 10\bigr) .
+# s(\mathbf{o}) = \sum_i \alpha_i y_i \exp\bigl(-\lVert \mathbf{o} - \mathbf{o}_i \rVert^2 / 10\bigr) + b .
 # $$ (vocals-svm)
 #
 # The package ships a trained machine as plain arrays, so that unlabelled songs work.
@@ -96,33 +97,31 @@ assert np.allclose(s, vocal_margin(svm, cepstra), atol=1e-3)
 # The scores in this section are stored; `sidlib reproduce maddage-detection` remakes them. They
 # come from 15 whole songs whose notes were timed by the UltraStar community. We bridge gaps under
 # half a second, which turns notes into phrases, and call a frame vocal if phrases fill most of it.
-# One man sings 12 of the songs. So besides five folds with songs held out, we use two with singers
-# held out: him, and the other three.
+# One man sings 12 of the songs. So we test in two ways: with songs held out, in five folds, and
+# with singers held out, by training on him and testing on the other three, and then the reverse.
 
 # %% tags=["hide-input"]
-claims = {claim.id: claim.findings for claim in maddage.claims()}
+by_id = {claim.id: claim for claim in maddage.claims()}
 paper = store.load("maddage-detection")
 
 
-def verdicts(claim):
-    rows = [
-        [f.corpus.split(", ")[1], f.compared, f.ours, f"{f.difference:+.1f}", f.verdict]
-        for f in claims[claim]
-    ]
-    table(["Split", "Compared", "Ours", "Difference (points)", "Verdict"], rows)
-    return [f.verdict for f in claims[claim]]
+def verdicts(name):
+    claims([by_id[name]])
+    return [finding.verdict for finding in by_id[name].findings]
 
 
 assert verdicts("M2") == ["inconclusive", "does not hold", "holds", "does not hold"]
-assert 0.6 < paper["truth"].mean() < 0.7
+assert 0.6 < paper["truth"].mean() < 0.7 and len(np.unique(paper["song"])) == 15
 
 # %% [markdown]
-# The paper reports 81.34% of vocal frames and 85.82% of instrumental ones. Ours finds the vocal
-# frames about as often, but takes many instrumental ones for singing, so **M2 does not hold** here.
-# Ten cepstra describe only the outline of a spectrum, and a guitar solo can have a voice's outline.
+# The paper reports labelling 81.34% of vocal frames and 85.82% of instrumental ones correctly. Our
+# copy finds the vocal frames about as often, but takes many instrumental ones for singing, so **M2
+# does not hold** here. Ten cepstra describe only the outline of a spectrum, and a guitar solo can
+# have a voice's outline.
 #
-# M3 changes one thing at a time: mel filters for octave filters (equally many), or fixed frames for
-# beats. As the frames now differ, every system is scored at the same instants, ten to the second.
+# Claim M3 is that the octave scale and the beats each earn their place. We change one thing at a
+# time: mel filters for octave filters (equally many), or fixed frames for beats. As the frames now
+# differ, every system is scored at the same instants, ten to the second.
 
 # %% tags=["hide-input"]
 systems = {
@@ -170,10 +169,10 @@ assert verdicts("M3") == [
 #
 # ## A better detector
 #
-# The {ref}`learned separator <separator>` already gives the voice's share of every cell of the
-# spectrogram. Summing under 24 mel triangles, every 64 ms, gives the band energies of the voice,
-# $E_b^{\text{v}}[t]$, and of the rest, $E_b^{\text{r}}[t]$. The plainest detector thresholds their
-# mean ratio in decibels,
+# A later chapter trains a {ref}`separator <separator>`, a neural network that estimates the voice's
+# share of every cell of the spectrogram. Summing under 24 mel triangles, every 64 ms, gives the
+# band energies of the voice, $E_b^{\text{v}}[t]$, and of the rest, $E_b^{\text{r}}[t]$. The
+# plainest detector thresholds their mean ratio in decibels,
 #
 # $$
 # \rho[t] = \frac{1}{B} \sum_b 10 \log_{10} \frac{E_b^{\text{v}}[t]}{E_b^{\text{r}}[t]} .
@@ -186,10 +185,11 @@ assert verdicts("M3") == [
 # loudest voice of the surrounding 20 s, so that each song sets its own scale.
 #
 # The network is a small copy of the separator's. It sees two seconds on each side, and returns the
-# log odds $z[t]$ of a voice. It is trained on UltraStar, on MIR-1K remixed with other rooms, levels
-# and backings, and on speech, noise and instrumental music; `sidlib retrain vocals` repeats that.
-# The last step turns odds into phrases: average over five steps, threshold, bridge the breaths and
-# drop the blips.
+# *log odds* of a voice, $z[t] = \log\frac{P}{1-P}$, where $P$ is its probability. It is trained on
+# UltraStar, on MIR-1K remixed with other rooms, levels and backings, and on speech, noise and
+# instrumental music; `sidlib retrain vocals` repeats that. The last step turns odds into phrases:
+# average over five steps, keep what exceeds 0.75, bridge gaps under 0.5 s as breaths, and drop what
+# then lasts under 0.2 s.
 
 # %%
 seen = evidence(x)
@@ -226,7 +226,7 @@ figure(
     "vocals-example",
     fig,
     caption="Three views of the example, computed in this build. Grey marks the singing, and dotted lines are thresholds.",
-    alt="A spectrogram above three curves. The network's curve is high inside the grey stretch and low outside it; the other two are noisier.",
+    alt="A spectrogram above three curves. All three are mostly high inside the grey stretch and low outside it. The SVM's moves in steps of a beat, the ratio flickers, and the network's is smooth.",
 )
 found = inside(np.reshape(phrases, (-1, 2)), np.arange(len(x)) / sr)
 listen({"Called vocal": x * found, "Called instrumental": x * ~found}, sr=sr, source=[singer, band])
@@ -280,6 +280,13 @@ glue("vocals-fresh", unseen, ".1%")
 # than these intervals suggest.
 #
 # ## Where it fails
+#
+# Single songs score from {glue:text}`vocals-range`. Edges are hard: the instants within 0.3 s of a
+# phrase's start or end are {glue:text}`vocals-near-time` of the time, but hold
+# {glue:text}`vocals-near-errors` of the errors. Some of those may be the labels' own, since timings
+# made for a karaoke game mark the notes that a player must hit, not echoes or backing singers.
+#
+# What does the detector make of sounds that are not songs?
 
 # %% tags=["hide-input"]
 wrong = ours["segments"] != truth
@@ -317,11 +324,6 @@ assert not shares["Silence and noise"].any() and np.median(shares["Speech"]) > 0
 assert np.median(shares["Instrumental music"]) < 0.02 and shares["Instrumental music"].max() > 0.1
 
 # %% [markdown]
-# Single songs score from {glue:text}`vocals-range`. Edges are hard: the instants within 0.3 s of a
-# phrase's start or end are {glue:text}`vocals-near-time` of the time, but hold
-# {glue:text}`vocals-near-errors` of the errors. Some of those are the labels' own, since timings
-# made for a karaoke game mark the notes that a player must hit, not echoes or backing singers.
-#
 # Most instrumental music gives little or nothing, but the table shows that a piece can fool the
 # detector for long stretches. And the music that taught it "no voice" is Emotify's classical and
 # electronic tracks, which nobody has checked for singing: do not trust it on opera or choirs.
@@ -330,10 +332,10 @@ assert np.median(shares["Instrumental music"]) < 0.02 and shares["Instrumental m
 #
 # | Left open | Our choice |
 # |:--|:--|
-# | The kernel and its settings | Radial, with LIBSVM's defaults on standardised features; no search |
+# | The kernel and its settings | RBF, with LIBSVM's defaults on standardised features; no search |
 # | The balance of the classes | 1,500 frames of each, or as many as the rarer has, by {eq}`vocals-balanced` |
 # | A beat that is partly sung | Vocal if more than half is |
-# | The training songs (its own are private) | UltraStar. We tried adding MIR-1K's karaoke, and kept the simpler set, which scored better |
+# | The training songs (its own are private) | UltraStar alone. Adding MIR-1K's karaoke scored worse, in a trial that is not stored |
 #
 # ## Exercises
 #
@@ -376,7 +378,10 @@ purity = [truth[chosen].mean() for chosen in kept.values()]
 rows = [[t, f"{p:.0%}", f"{kept[t][truth].mean():.0%}"] for t, p in zip(kept, purity, strict=True)]
 table(["Threshold", "Kept frames that are vocal", "Vocal frames that are kept"], rows)
 assert purity == sorted(purity) and purity[-1] > 0.97
+assert kept[4][truth].mean() < 0.5
 
 # %% [markdown]
+# The frames can be made almost pure, at the price of more than half of the singing.
+#
 # ```{solution-end}
 # ```

@@ -233,32 +233,44 @@ def table(
     )
 
 
-def claims(found: Iterable["Claim"], *, link: bool = False) -> None:
-    """Show claims, a row each, with every comparison's interval and verdict.
+def claims(found: Iterable["Claim"], *, brief: bool = False) -> None:
+    """Show each claim's comparisons in a table, with their intervals and verdicts.
 
-    With ``link``, each id leads to the chapter that tests the claim.
+    With ``brief``, show one table with a row for each claim, linked to its chapter. The row gives
+    the first comparison with the worst verdict on the claim's first corpus, and counts them all.
     """
+    order = ("does not hold", "inconclusive", "holds")
 
-    def outcome(finding: "Finding") -> str:
-        interval = format(finding.difference, "+.2f").replace("-", "−")
+    def beneath(text: str, note: str) -> str:
+        return f'{text}<span style="display:block;font-size:0.85em;opacity:0.8">{note}</span>'
+
+    def outcome(finding: "Finding") -> tuple[str, str, str]:
+        spec = "+.1f" if finding.unit in ("points", "ms") else "+.2f"
+        value, low, high = (format(x, spec).replace("-", "−") for x in finding.difference)
+        difference = f"{value}&nbsp;{finding.unit} [{low},&nbsp;{high}]"
+        return finding.ours, difference, f"**{finding.verdict.capitalize()}**"
+
+    def summary(claim: "Claim") -> tuple[str, ...]:
+        first = [f for f in claim.findings if f.corpus == claim.findings[0].corpus]
+        shown = min(first, key=lambda f: order.index(f.verdict))
+        ours, difference, verdict = outcome(shown)
+        verdicts = sorted((f.verdict for f in claim.findings), key=order.index, reverse=True)
+        marks = " ".join("✗?✓"[order.index(one)] for one in verdicts)
         return (
-            f"**{finding.verdict.capitalize()}** on {finding.corpus}, {finding.compared}: "
-            f"{finding.ours}; difference {interval} {finding.unit}."
+            f"{{ref}}`{claim.id} <{claim.chapter}>` {claim.statement}",
+            claim.printed or "none",
+            beneath(ours, f"{shown.compared}; {shown.corpus}"),
+            difference,
+            f"{verdict}<br>{marks}",
         )
 
-    rows = [
-        (
-            f"{{ref}}`{claim.id} <{claim.chapter}>`" if link else claim.id,
-            claim.statement,
-            claim.printed or "none",
-            "<br>".join(map(outcome, claim.findings)),
-        )
-        for claim in found
-    ]
-    table(
-        ("Id", "Claim", "Printed", "Our verdicts, figures and 95% intervals"),
-        rows,
-        caption="Each difference is signed so that the claim predicts a positive value. "
-        "† marks a question that we add.",
-        markup=True,
-    )
+    if brief:
+        header = ("Claim", "Printed", "Ours", "Difference", "Verdict")
+        table(header, map(summary, found), markup=True)
+        return
+    for claim in found:
+        title = f"{claim.id}: {claim.statement}."
+        heading = f'<strong style="display:block;margin-top:1.5em">{escape(title)}</strong>'
+        display({"text/markdown": heading, "text/plain": title}, raw=True)
+        rows = [(beneath(f.compared, f.corpus), *outcome(f)) for f in claim.findings]
+        table(("Compared", "Ours", "Difference", "Verdict"), rows, markup=True)
