@@ -71,7 +71,7 @@ display.explore(
 #
 # ## Step 2: how many components?
 #
-# {ref}`Principal component analysis <rpca>` writes
+# {ref}`Principal component analysis <rpca-pca>` writes
 # $\boldsymbol\Sigma = \sum_i \sigma_i^2\, \mathbf{u}_i \mathbf{u}_i^\top$, with orthonormal
 # directions $\mathbf{u}_i$ and variances $\sigma_1^2 \ge \sigma_2^2 \ge \dots$ along them: the
 # eigenvectors and eigenvalues of $\boldsymbol\Sigma$. The trace of a matrix, the sum of its

@@ -378,7 +378,7 @@ assert np.abs(shares[0] - shares[1]).max() > 0.1
 #
 # | Open point | Our choice |
 # |:--|:--|
-# | The sample rate, on which its figures {ref}`disagree <papers-noyum>` | 16 kHz, the rate of MIR-1K |
+# | The sample rate, on which its figures {ref}`disagree <paper-noyum>` | 16 kHz, the rate of MIR-1K |
 # | Soft or hard, and which $k$ | Soft, with the $k$ chosen above. The approximation is never thresholded |
 # | The features. Its list does not add up to the 18 that it reports | Five statistics of five bands; PCA then removes what is redundant |
 # | Its equation 6 is a plain mean, which says nothing about a sound (see the first exercise) | The mean and median of magnitudes. We {ref}`test the printed form <noyum>` too, and it {ref}`springs a leak <leakage>` |

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sidlib.audio import load_audio
     from sidlib.errors import InputError
+    from sidlib.experiments.evaluate import evaluate
     from sidlib.recipes.model import Model, load_model, train
     from sidlib.recordings import Recording
     from sidlib.separation import separate
@@ -16,6 +17,7 @@ __all__ = [
     "InputError",
     "Model",
     "Recording",
+    "evaluate",
     "load_audio",
     "load_model",
     "rpca",
@@ -27,6 +29,7 @@ _HOMES = {
     "InputError": "errors",
     "Model": "recipes.model",
     "Recording": "recordings",
+    "evaluate": "experiments.evaluate",
     "load_audio": "audio",
     "load_model": "recipes.model",
     "rpca": "separation.rpca",

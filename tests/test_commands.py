@@ -225,7 +225,9 @@ def test_vocals_prints_audacity_labels(run, tmp_path):
 
 
 def test_reproduce_fails_when_a_metric_has_moved(run, monkeypatch):
-    monkeypatch.setattr(experiments, "all_experiments", lambda: {"e": SimpleNamespace()})
+    monkeypatch.setattr(
+        experiments, "all_experiments", lambda: {"e": SimpleNamespace(runnable=True)}
+    )
     monkeypatch.setattr(store, "reproduce", lambda _, jobs: {"eer": 0.25})
     assert run("reproduce") == (0, ["e\teer\t0.25"], [])
     for same, status in ((True, 0), (False, 1)):

@@ -218,6 +218,8 @@ def table(
 
     def text(value: Any) -> str:
         line = " ".join(str(value).split())
+        if re.fullmatch(r"[-+\d.,% \[\]]+", line):  # figures only
+            line = re.sub(r"(?<!\d)-(?=\d)", "−", line)
         if markup:
             return line.replace("|", r"\|")
         return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", line)

@@ -43,8 +43,11 @@ def build(out: str | Path = "_build", recompute: bool = False, *, root: Path = R
 
     if recompute:
         for experiment in all_experiments().values():
-            print(f"reproducing {experiment.name}", file=sys.stderr)
-            store.reproduce(experiment)
+            if experiment.runnable:
+                print(f"reproducing {experiment.name}", file=sys.stderr)
+                store.reproduce(experiment)
+            else:
+                print(f"keeping {experiment.name}: it needs {experiment.needs}", file=sys.stderr)
     scripts = sorted((root / "notebooks").glob("*.py"))
     return render(root, work, execute_all(scripts, store.folder(), work / "executed"))
 

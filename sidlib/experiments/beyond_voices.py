@@ -34,7 +34,8 @@ def accuracy(trials: Arrays, against: Arrays | None = None) -> Interval:
     return mean_interval(correct(trials).astype(float) - baseline, trials["group"])
 
 
-def _eer(trials: Arrays, rows: np.ndarray | slice = slice(None)) -> float:
+def pooled_eer(trials: Arrays, rows: np.ndarray | slice = slice(None)) -> float:
+    """The EER of the tests in `rows`, each tried against every voice."""
     scores = trials["scores"][rows]
     genuine = trials["truth"][rows, None] == np.arange(scores.shape[1])
     return eer(scores[genuine], scores[~genuine])
@@ -43,7 +44,9 @@ def _eer(trials: Arrays, rows: np.ndarray | slice = slice(None)) -> float:
 def equal_error(trials: Arrays, against: Arrays | None = None) -> Interval:
     """The EER over every test and voice, or its excess over another system's, by speaker."""
     return bootstrap(
-        lambda rows: _eer(trials, rows) - (0 if against is None else _eer(against, rows)),
+        lambda rows: (
+            pooled_eer(trials, rows) - (0 if against is None else pooled_eer(against, rows))
+        ),
         trials["truth"],
         draws=400,
     )
@@ -55,7 +58,7 @@ def headline(trials: Arrays) -> dict[str, float]:
     for key in sorted(trials):
         run, _, column = key.rpartition("/")
         if column == "scores" and "librispeech" in run:
-            figures[f"{run} EER"] = _eer(unnest(run, trials))
+            figures[f"{run} EER"] = pooled_eer(unnest(run, trials))
         elif column == "scores" and run.endswith("clip"):
             figures[f"{run} accuracy"] = float(correct(unnest(run, trials)).mean())
         elif column == "named" and run.endswith("clip"):

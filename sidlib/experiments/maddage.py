@@ -91,7 +91,7 @@ def claims() -> list[Claim]:
     rates, rivals = _detection_findings()
     accuracy, margin, short = _singer_findings()
     rows = [
-        ("Sub-band onsets find the beat at 30-240 BPM", "", "rhythm", _tempo_findings()),
+        ("Sub-band onsets find the beat at 30–240 BPM", "", "rhythm", _tempo_findings()),
         (
             "An SVM on 10 OSCCs per beat finds the voice in over 80% of frames",
             "81.34% vocal, 85.82% instrumental",

@@ -68,8 +68,8 @@ def claims() -> list[Claim]:
                 yield Finding(protocol, f"DWT against MFCC, {stage}", ours, saved, "ms")
 
     separating = leads(
-        ("DWT, with against without RPCA", "dwt linear", "dwt-mixture linear"),
-        ("MFCC, with against without RPCA", "mfcc linear", "mfcc-mixture linear"),
+        ("DWT after RPCA, against the mixture", "dwt linear", "dwt-mixture linear"),
+        ("MFCC after RPCA, against the mixture", "mfcc linear", "mfcc-mixture linear"),
     )
     features = leads(
         ("DWT against raw samples with an RBF SVM", "dwt linear", "raw rbf"),
@@ -82,7 +82,7 @@ def claims() -> list[Claim]:
     )
     wavelets = leads(
         ("DWT against MFCC, linear SVM", "dwt linear", "mfcc linear"),
-        ("the same with signed means and medians", "signed linear", "mfcc linear"),
+        ("DWT with signed statistics, against MFCC", "signed linear", "mfcc linear"),
     )
     classifiers = leads(
         ("linear SVM against GMM, on DWT", "dwt linear", "dwt gmm"),

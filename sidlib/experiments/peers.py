@@ -10,10 +10,11 @@ import numpy as np
 
 from sidlib.cache import Arrays
 from sidlib.errors import InputError
-from sidlib.experiments import protocols
-from sidlib.experiments.beyond_voices import headline, starter_fold
+from sidlib.experiments import protocols, store
+from sidlib.experiments.beyond_voices import headline, pooled_eer, starter_fold
 from sidlib.experiments.protocols import closed_set
 from sidlib.experiments.store import Experiment
+from sidlib.experiments.trials import correct
 from sidlib.features.cepstra import mfcc
 from sidlib.models.gmm import Mixture
 from sidlib.recipes.base import Example, Recipe
@@ -97,12 +98,33 @@ def normalised(trials: Arrays) -> Arrays:
     return trials | {"scores": (scores - scores.mean(1)[:, None]) / scores.std(1)[:, None]}
 
 
+def best_peers(run: str) -> dict[str, Arrays]:
+    """Each peer's stored trials of a run such as "mir1k/clip" at its best, the best peer first.
+
+    A peer may take the mixture or the separated voice and, on speech, `normalised` scores. That
+    choice is made on the test trials, which favours the peers.
+    """
+    speech = run.startswith("librispeech")
+
+    def error(trials: Arrays) -> float:
+        return pooled_eer(trials) if speech else 1 - correct(trials).mean()
+
+    best = {}
+    for name, experiment in zip(("librosa", "Resemblyzer"), EXPERIMENTS, strict=True):
+        stored = store.load(experiment.name)
+        options = [unnest(f"{audio}/{run}", stored) for audio in ("mixture", "separated")]
+        best[name] = min(options + [normalised(one) for one in options if speech], key=error)
+    return dict(sorted(best.items(), key=lambda item: error(item[1])))
+
+
+def _for_fold(make: Maker, separated: bool, separator: Weights) -> Recipe:
+    return make(separator if separated else None, "song")
+
+
 def _run(make: Maker, jobs: int | None) -> Arrays:
     arrays: Arrays = {}
     for name, separator in (("mixture", None), ("separated", shipped("separator"))):
-        karaoke = protocols.mir1k_18(
-            lambda fold, on=separator: make(on and fold, "song"), jobs=jobs
-        )  # type: ignore[misc]
+        karaoke = protocols.mir1k_18(partial(_for_fold, make, name == "separated"), jobs=jobs)
         songs, albums = protocols.emotify_8(make(separator, "song"), jobs=jobs)
         speech = protocols.librispeech_29(make(separator, "speech"), jobs=jobs)
         runs = {"mir1k": karaoke, "emotify": songs, "emotify-albums": albums, "librispeech": speech}

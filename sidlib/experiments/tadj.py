@@ -35,7 +35,7 @@ STATEMENTS = {
     "T1": ("Text-dependent: BSAT at ERV 70% beats MFCC", "Perf 100 against 96.82"),
     "T2": ("Lower ERV is better: 70% > 80% > 96%", "Perf 100, 97.21, 87.38"),
     "T3": ("On clean speech MFCC beats MFDWC, which beats best basis", "Perf 96.82, 85.46, 44.42"),
-    "T4": ("Text-independent: BSAT beats the others on 2-4 s tests", "Perf 100"),
+    "T4": ("Text-independent: BSAT beats the others on 2–4 s tests", "Perf 100"),
     "T5": ("BSAT widens the gap between the two best scores", "3.14 against 0.28"),
 }
 

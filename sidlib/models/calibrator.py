@@ -13,7 +13,7 @@ import numpy as np
 from sidlib.cache import Arrays
 
 QUANTILES = np.array([-2.0, 0.0, 1.0, 2.0, 3.0])  # where the scale is pinned to the normal
-STRANGER_RATE = 0.035
+STRANGER_RATE, SPARE_SHARES = 0.05, 8
 
 
 def threshold(rate: float) -> float:
@@ -24,10 +24,10 @@ def threshold(rate: float) -> float:
 def naming_threshold(voices: int) -> float:
     """The score that a stranger passes, against any of `voices`, less often than `STRANGER_RATE`.
 
-    The rate is shared out among the voices, with two shares held back: a few voices say little
+    The rate is shared out among the voices, with some shares held back: a few voices say little
     about their domain, so their scores are the least well calibrated.
     """
-    return threshold(STRANGER_RATE / (voices + 2))
+    return threshold(STRANGER_RATE / (voices + SPARE_SHARES))
 
 
 def circumstances(voices: Arrays, seconds: float) -> np.ndarray:
@@ -44,7 +44,7 @@ def circumstances(voices: Arrays, seconds: float) -> np.ndarray:
     """
     count = len(voices["own"])
     columns = (
-        *(1, voices["own"], voices["crowding"], np.log(voices["novelty"])),
+        *(1, voices["own"], voices["crowding"], np.log(voices["novelty"]).mean()),
         *((1 + seconds) ** -0.5, (1 + voices["seconds"]) ** -0.5, 1 / count, count == 1),
     )
     return np.column_stack(np.broadcast_arrays(*columns))

@@ -12,7 +12,7 @@ VARIANCE_FLOOR = 1e-3  # as a share of the data's own variance
 
 
 class Mixture(NamedTuple):
-    """M Gaussians in D dimensions. `_asdict()` gives arrays to save, `Mixture(**arrays)` reads them.
+    """M Gaussians in D dimensions. `_asdict()` gives arrays, and `Mixture(**arrays)` reads them.
 
     Attributes
     ----------
@@ -29,9 +29,7 @@ class Mixture(NamedTuple):
         """Log density of each row of `features`, (frames, D): shape (frames,)."""
         centre = self.weights @ self.means
         blocks = _lift(features, centre, self)
-        return np.concatenate(
-            [likelihood for *_, likelihood in _posteriors(self, centre, blocks)]
-        )
+        return np.concatenate([likelihood for *_, likelihood in _posteriors(self, centre, blocks)])
 
     def statistics(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each component's share of the frames, (M,), and its weighted sum of them, (M, D)."""
@@ -47,7 +45,7 @@ class Mixture(NamedTuple):
 
 
 def _lift(features: np.ndarray, centre: np.ndarray, like: Mixture) -> Iterator[np.ndarray]:
-    """Yield blocks with a column [1, o, o * o] per centred frame: a log-Gaussian is linear in it."""
+    """Yield blocks of columns [1, o, o * o], one per centred frame, for a linear log density."""
     size, full = len(centre), like.covariances.ndim == 3
     rows = 1 + size + (size * size if full else size)
     step = max(64, BLOCK_CELLS // max(len(like.weights), rows))
@@ -124,7 +122,7 @@ def _maximise(sums: np.ndarray, centre: np.ndarray, floor: np.ndarray, *, full: 
 def kmeans(
     features: np.ndarray, clusters: int, *, iterations: int = 10, seed: int = 0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Lloyd's algorithm from randomly chosen rows: centres, (clusters, D), and each row's centre."""
+    """Lloyd's algorithm from random rows: the centres, (clusters, D), and each row's centre."""
     chosen = np.random.default_rng(seed).choice(len(features), clusters, replace=False)
     centres = features[chosen].astype(np.float64)
     for _ in range(iterations):

@@ -128,14 +128,18 @@ class Voiceprint(Recipe):
         rows = [self.embed(own, band, self.rows(own[by])) for own in voices]
         cohort = self.arrays[f"{band}/cohort"].T
         classes = np.repeat(np.arange(-1, len(rows)), [len(cohort), *map(len, rows)])
-        directions, own = supervector.ridge(np.vstack([cohort, *rows]), classes, penalty=self.penalty)
+        directions, own = supervector.ridge(
+            np.vstack([cohort, *rows]), classes, penalty=self.penalty
+        )
         weights = self.background[f"{view}/weights"]
         return {
             "directions": directions,
             "own": own,
             "seconds": np.array([own[by].sum() for own in voices]),
             "novelty": np.array([supervector.novelty(own[view], weights) for own in voices]),
-            "crowding": np.array(supervector.crowding(np.array([own.mean(axis=0) for own in rows]))),
+            "crowding": np.array(
+                supervector.crowding(np.array([own.mean(axis=0) for own in rows]))
+            ),
         }
 
     def fit(self, examples: Sequence[Example]) -> Arrays:

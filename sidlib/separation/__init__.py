@@ -35,6 +35,8 @@ def _fit(audio: np.ndarray, samples: int) -> np.ndarray:
 def _voice(block: np.ndarray, sr: int, mask: Mask) -> np.ndarray:
     """The voice in one block of shape (samples, channels). All channels share one mask."""
     low = resample(block, sr=sr, to=RATE)
+    if not len(low):
+        return np.zeros_like(block)
     spectra = [stft(channel) for channel in low.T]
     weights = downmix_weights(low.T @ low)
     gain = mask(np.abs(sum(weight * one for weight, one in zip(weights, spectra, strict=True))))
@@ -61,6 +63,9 @@ def separate_stream(
     """
     if isinstance(method, str) and method not in METHODS:
         raise InputError(f"there is no method {method!r}; choose from {', '.join(METHODS)}")
+    if sr % 1 or sr < 1000:
+        raise InputError(f"expected a sample rate in whole Hz, 1,000 or more, got {sr}")
+    sr = int(sr)
     mask = METHODS[method] if isinstance(method, str) else method
     overlap = OVERLAP_SECONDS * sr
     held: tuple[np.ndarray, np.ndarray] | None = None

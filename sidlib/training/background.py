@@ -78,7 +78,7 @@ def rehearse(
         enrolled = [_stretch(join(takes[voice]), windows, rng) for voice in order[:count]]
         state = nest(band, recipe.fit_band(enrolled, band))
         for voice in rng.choice(order[count:], 24):
-            take = takes[voice][rng.integers(len(takes[voice]))]
+            take = takes[voice][int(rng.integers(len(takes[voice])))]
             test = _stretch(take, rng.choice([1, 1, 2, 999]), rng)
             if recipe.voiced_seconds(test):
                 yield *recipe.trials(state, test, band), np.full(count, count**-0.5)

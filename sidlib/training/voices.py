@@ -7,7 +7,7 @@ import numpy as np
 
 from sidlib.audio import load_audio, resample
 from sidlib.cache import Arrays
-from sidlib.corpora import emotify, librispeech, mir1k, starter
+from sidlib.corpora import arabic_digits, emotify, librispeech, mir1k, starter
 from sidlib.corpora.catalogue import audio_files
 from sidlib.parallel import each
 from sidlib.recipes.base import analyse, features_of_all, join
@@ -20,7 +20,7 @@ from sidlib.training.background import Takes, calibrate, fit_background
 from sidlib.weights import Weights
 
 RATE = 16000
-SPEAKER_NUISANCE, SINGER_NUISANCE = 24, 20
+SPEAKER_NUISANCE, SINGER_NUISANCE = 48, 20
 COHORT_SPEAKERS = 15  # of Arabic Speech Commands; the other 15 calibrate
 
 
@@ -34,12 +34,19 @@ def _arabic_speakers() -> list[np.ndarray]:
 
 
 def speaker_clips() -> list[tuple[str, np.ndarray]]:
-    """Four-second clips, as they are and in another sitting. Readers count at three speeds."""
-    readers = [librispeech.opening(one, 240) for one in librispeech.librispeech_29().background]
-    voices = [audio[: 40 * RATE] for audio in _arabic_speakers()[:COHORT_SPEAKERS]]
-    for audio in readers:
-        thirds = zip(np.array_split(audio, 3), (0.92, 1.0, 1.09), strict=True)
-        voices += [resample(third, sr=speed, to=1) for third, speed in thirds]
+    """Four-second clips, as they are and in another sitting.
+
+    A voice played faster or slower counts as another, so that the cohort also covers the higher
+    voices of which the corpora hold few.
+    """
+    readers = [librispeech.opening(one, 320) for one in librispeech.librispeech_29().background]
+    arabic = _arabic_speakers()[:COHORT_SPEAKERS]
+    voices = [
+        resample(part, sr=speed, to=1)
+        for signals, speeds in ((readers, (0.92, 1.0, 1.09, 1.22)), (arabic, (1.0, 1.2)))
+        for audio in signals
+        for part, speed in zip(np.array_split(audio, len(speeds)), speeds, strict=True)
+    ]
     rng = np.random.default_rng(0)
     return [
         (str(voice), version)
@@ -57,8 +64,9 @@ def _takes_in(recipe: Voiceprint, signals: Sequence[np.ndarray]) -> Takes:
 def train_speaker(out: Path, *, jobs: int | None = None) -> None:
     """Train on LibriSpeech's 11 background readers and half of the Arabic speakers.
 
-    The calibrator learns from the other half, the starter's voices, and the enrolment audio of
-    `librispeech-29`, as it is and as if from another sitting.
+    The calibrator learns from the other half, both joined and as files of one word; from the
+    starter's voices; and from the enrolment audio of `librispeech-29`, as it is and as if from
+    another sitting.
     """
     clips = speaker_clips()
     recipe = fit_background(
@@ -67,10 +75,12 @@ def train_speaker(out: Path, *, jobs: int | None = None) -> None:
     enrol = librispeech.librispeech_29().enrol
     readers = [librispeech.opening(chapter, librispeech.ENROL_SECONDS) for chapter in enrol]
     rng = np.random.default_rng(1)
+    words = [word for word in arabic_digits.words() if word.split == "train"]
     moved = [another_sitting(audio, rng) for audio in readers]
     corpora = [
         *(_takes_in(recipe, one) for one in (readers, moved, _arabic_speakers()[COHORT_SPEAKERS:])),
         takes_of(recipe, starter.voices(), jobs=jobs),
+        takes_of(recipe, [word for word in words if int(word.label) > COHORT_SPEAKERS], jobs=jobs),
     ]
     calibrate(recipe, corpora).background.save(out)
 
