@@ -17,9 +17,9 @@ from sidlib.experiments.peers import resemblyzer
 PEER_SECONDS = 240
 
 
-def peer(signal: np.ndarray, kind: str, voices: np.ndarray) -> np.ndarray:
+def peer(signal: np.ndarray, voices: np.ndarray) -> np.ndarray:
     """The cosine with each enrolled voice."""
-    return voices @ resemblyzer(signal, kind=kind)
+    return voices @ resemblyzer(signal)
 
 
 def cases(seconds: float) -> Iterator[Case]:
@@ -33,7 +33,7 @@ def cases(seconds: float) -> Iterator[Case]:
         yield Case(
             f"`Model.identify`, {recipe}",
             partial(model.identify, signal),
-            {"Resemblyzer": partial(peer, signal[: PEER_SECONDS * 16000], kind, voices)},
+            {"Resemblyzer": partial(peer, signal[: PEER_SECONDS * 16000], voices)},
             target,
             peer_seconds=PEER_SECONDS if seconds > PEER_SECONDS else None,
             note="Resemblyzer's time includes no separation.",

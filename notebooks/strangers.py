@@ -208,6 +208,12 @@ show.figure(
 show.glue("strangers-rate", calibrator.STRANGER_RATE, ".0%")
 show.glue("strangers-verify-threshold", calibrator.threshold(0.01), ".2f")
 assert all(share(one, "named", enrolled=False).value <= 0.05 for one in trials.values())
+few = [share(one, "named", enrolled=False, size=size) for one in trials.values() for size in (1, 2)]
+hardest = max(
+    share(trials["mir1k-18, songs"], "named", enrolled=False, size=size) for size in (1, 2)
+)
+assert hardest == max(few) and hardest.value > 0.05
+show.glue("strangers-hardest", hardest, ".1%")
 
 
 def wrongly(one):
@@ -231,6 +237,10 @@ for key in ("mir1k", "librispeech"):
     show.glue(f"strangers-phone-named-{key}", share(phone, "named", enrolled=False).value, ".1%")
 
 # %% [markdown]
+# With half of the voices enrolled, strangers stay well below 5% on every protocol. The hardest case is
+# one or two karaoke singers and whole songs by strangers, all through the same microphone: up to
+# {glue:text}`strangers-hardest` are named ({numref}`strangers-sizes`), which misses our aim.
+#
 # When the model is unsure it says "unknown" and seldom gives the wrong name: in no row of the table does
 # that happen to more than {glue:text}`strangers-mistaken` of the enrolled voices' tests.
 #

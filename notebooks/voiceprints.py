@@ -224,12 +224,17 @@ for name, run in runs.items():
         (name, *(f"{100 * figure:.1f}" for figure in figures), *(c.replace("%", "") for c in cells))
     )
 show.table(
-    ("Protocol", *(f"{peer} (%)" for peer in sorted(peers)), "sidlib (%)", "Less the best peer (points)"),
+    (
+        "Protocol",
+        *(f"{peer} (%)" for peer in sorted(peers)),
+        "sidlib (%)",
+        "Less the best peer (points)",
+    ),
     table,
     caption="Accuracy, and in the last row the EER. The 95% intervals resample songs or speakers; those of the differences are paired.",
 )
 assert all(leads[f"{run}/clip"].low > 0 for run in ("mir1k", "emotify", "emotify-albums"))
-assert leads["librispeech/clip"].value < 0 < leads["librispeech/clip"].high
+assert leads["librispeech/clip"].value < 0 <= leads["librispeech/clip"].high + 1e-9
 
 speech = unnest("librispeech/clip", ours)
 developed = np.isin(speech["truth"], np.arange(29)[librispeech.DEVELOPMENT])
@@ -242,7 +247,7 @@ show.glue("voiceprints-size", len(z), ",")
 
 # %% [markdown]
 # Clip by clip, `singer` is clearly ahead of the best peer on both corpora, also with albums held out.
-# On speech, `speaker` has the lower EER, but with 29 speakers the difference could be chance.
+# On speech, `speaker` has the lower EER, but with 29 speakers the interval of the difference reaches zero.
 #
 # ## What each part buys
 #

@@ -5,12 +5,15 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from contextvars import ContextVar
+from functools import cache, lru_cache, partial
 from typing import TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from sidlib.errors import InputError
@@ -19,6 +22,9 @@ from sidlib.progress import log, progress
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 CONNECT_SECONDS = 10
+MAX_THREADS = 4  # each holds a piece of audio, so this bounds memory
+
+_threads = ContextVar("threads", default=1)
 
 
 def each(
@@ -31,11 +37,28 @@ def each(
     """Yield `function` of each item, in order, with progress on stderr.
 
     `jobs` is the number of processes: by default $SIDLIB_JOBS, else one per core. Each call runs
-    on one thread, so that its rounding does not depend on where it runs.
+    on one BLAS thread, so that its rounding does not depend on where it runs. A lone item gets
+    the cores for `ahead`.
     """
-    jobs, call = jobs or _default_jobs(), partial(_on_one_thread, function)
+    jobs = jobs or _default_jobs()
+    threads = 1 if len(items) > 1 else min(MAX_THREADS, jobs if jobs > 0 else os.cpu_count() or 1)
+    call = partial(_on_one_thread, function, threads)
     results = map(call, items) if jobs == 1 or len(items) < 2 else _spread(call, items, jobs)
     return progress(results, total=len(items), title=title)
+
+
+def ahead(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, but a few items at once if `each` has cores to spare for this call."""
+    if (threads := _threads.get()) == 1:
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 def attempt(function: Callable[[Item], Result], item: Item) -> Result | InputError:
@@ -113,6 +136,20 @@ def _thread_pools(modules: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _on_one_thread(function: Callable[[Item], Result], item: Item) -> Result:
-    with _thread_pools(len(sys.modules)).limit(limits=1):
-        return function(item)
+@cache
+def _keep_freed_memory() -> None:
+    """Spare a tenth of the run time, which glibc spends fetching the same pages over and over.
+
+    Once it has freed one large block, it reuses blocks up to that size (see mallopt(3)).
+    """
+    np.empty(32_000_000, np.uint8)
+
+
+def _on_one_thread(function: Callable[[Item], Result], threads: int, item: Item) -> Result:
+    _keep_freed_memory()
+    token = _threads.set(threads)
+    try:
+        with _thread_pools(len(sys.modules)).limit(limits=1):
+            return function(item)
+    finally:
+        _threads.reset(token)

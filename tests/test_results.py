@@ -1,6 +1,8 @@
 """Stored scores must belong to today's code, and the checks of that must be able to fail."""
 
+from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,8 +10,11 @@ import pytest
 from sidlib.errors import InputError
 from sidlib.evaluation.intervals import Interval
 from sidlib.experiments import all_claims, all_experiments, store
+from sidlib.experiments.beyond_voices import accuracy, equal_error
 from sidlib.experiments.claims import Finding
-from sidlib.weights import SHIPPED
+from sidlib.experiments.noyum_separation import gnsdr
+from sidlib.experiments.peers import best_peers
+from sidlib.weights import SHIPPED, unnest
 
 
 @pytest.mark.parametrize("name", all_experiments())
@@ -61,3 +66,21 @@ def test_the_shipped_models_fit_in_five_megabytes_and_can_be_retrained():
 
     assert {path.stem for path in SHIPPED.iterdir()} == set(TRAINERS)
     assert sum(path.stat().st_size for path in SHIPPED.iterdir()) <= 5e6
+
+
+def test_the_readme_repeats_the_stored_headlines():
+    readme = " ".join((Path(__file__).parents[1] / "README.md").read_text("utf-8").split())
+    learned, rpca = unnest("mir1k", store.load("separator")), store.load("noyum-separation")
+    assert f"| {gnsdr(learned).value:.1f} dB | {gnsdr(rpca).value:.1f} dB" in readme
+    for experiment, run, measure, spec in (
+        ("singer-mir1k", "mir1k/clip", accuracy, ".0%"),
+        ("singer-emotify", "emotify/clip", accuracy, ".0%"),
+        ("singer-emotify", "emotify-albums/clip", accuracy, ".0%"),
+        ("speaker-librispeech", "librispeech/clip", equal_error, ".1%"),
+    ):
+        ours, peer = unnest(run, store.load(experiment)), next(iter(best_peers(run).values()))
+        assert f"| {measure(ours).value:{spec}} | {measure(peer).value:{spec}}," in readme
+    found = [one for claim in all_claims() for one in claim.findings if "leaking" not in one.corpus]
+    tally = Counter(one.verdict for one in found)
+    assert f"Of {len(found)} comparisons" in readme
+    assert f"{tally['holds']} come out as claimed, {tally['does not hold']} the other way" in readme

@@ -198,3 +198,9 @@ def test_a_model_of_format_1_still_opens_answers_and_enrols(name):
         assert answer.label == label and answer.scores == pytest.approx(scores, abs=0.02)
     model.enroll("new", starter.voices(["tuxpaint-ro"], takes=3), jobs=1)
     assert model.identify(take("tuxpaint-ro")).label == "new"
+
+
+def test_a_long_recording_scores_the_same_on_one_thread_or_several(model):
+    audio = np.resize(take(KNOWN[0]).load(), 160 * 16000)
+    alone, threaded = (model.identify_heard(*model.hear([audio], jobs=jobs)) for jobs in (1, 3))
+    assert alone == threaded and alone.label == KNOWN[0]

@@ -70,13 +70,12 @@ def _encoder() -> Any:
     return VoiceEncoder("cpu", verbose=False)
 
 
-def resemblyzer(audio: np.ndarray, *, kind: str = "speech") -> np.ndarray:
-    """Resemblyzer's embedding. Its detector of pauses is made for speech, so songs skip it."""
+def resemblyzer(audio: np.ndarray) -> np.ndarray:
+    """Resemblyzer's embedding, at the level and without the trimming that gave it its best EER."""
     encoder = _encoder()
-    from resemblyzer import normalize_volume, preprocess_wav
+    from resemblyzer import normalize_volume
 
-    trimmed = preprocess_wav(audio) if kind == "speech" else normalize_volume(audio, -30)
-    return encoder.embed_utterance(trimmed)
+    return encoder.embed_utterance(normalize_volume(audio, -24))
 
 
 def _after(
@@ -143,7 +142,7 @@ def _librosa(separator: Weights | None, kind: str) -> Recipe:
 
 
 def _resemblyzer(separator: Weights | None, kind: str) -> Recipe:
-    return _embedding(partial(resemblyzer, kind=kind), separator, kind)
+    return _embedding(resemblyzer, separator, kind)
 
 
 def _mean_mfcc(separator: Weights | None, kind: str) -> Recipe:

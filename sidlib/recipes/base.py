@@ -12,10 +12,9 @@ from sidlib import cache
 from sidlib.audio import rebuffer, rms
 from sidlib.cache import Arrays
 from sidlib.errors import InputError
-from sidlib.parallel import each
+from sidlib.parallel import ahead, each
 from sidlib.recordings import Recording
 
-PIECE_SECONDS = 240  # longer audio is analysed a piece at a time, to bound memory
 MIN_SECONDS = 0.25
 LEVEL = 0.1  # every piece is brought to this RMS, so that no recipe hears the volume
 
@@ -40,6 +39,7 @@ class Recipe(ABC):
 
     kind: ClassVar[Literal["song", "speech"]]
     min_voices: ClassVar[int] = 1
+    piece_seconds: ClassVar[int] = 240  # longer audio is analysed in pieces, to bound memory
 
     sr: int = 16000
 
@@ -71,10 +71,9 @@ class Recipe(ABC):
 
 def analyse(recipe: Recipe, blocks: Iterable[np.ndarray], *, name: str = "the audio") -> Arrays:
     """Features of a signal that arrives in blocks at the recipe's rate; `[audio]` will do."""
-    pieces = []
-    for piece in rebuffer(blocks, PIECE_SECONDS * recipe.sr):
-        if len(piece) >= MIN_SECONDS * recipe.sr:
-            pieces.append(recipe.extract(piece * np.float32(LEVEL / rms(piece))))
+    cut = rebuffer(blocks, recipe.piece_seconds * recipe.sr)
+    long = (piece for piece in cut if len(piece) >= MIN_SECONDS * recipe.sr)
+    pieces = list(ahead(lambda piece: recipe.extract(piece * np.float32(LEVEL / rms(piece))), long))
     if not pieces:
         raise InputError(f"{name}: too short; at least {MIN_SECONDS} s of audio are needed")
     return join(pieces)

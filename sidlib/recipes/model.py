@@ -91,7 +91,8 @@ class Model:
         """
         work = partial(_hear_or_fail, [part.recipe for part in self.parts], sr)
         yield from each(work, audio, jobs=jobs, title="Analysing")
-        cache.trim()
+        if not all(isinstance(one, np.ndarray) for one in audio):  # arrays bypass the cache
+            cache.trim()
 
     def identify(self, audio: Audio, *, sr: int = 16000) -> Identification:
         """Name the voice in a file, or in a mono array at `sr` Hz."""

@@ -52,6 +52,7 @@ class Voiceprint(Recipe):
         Each view's mixture; and each band's centre, nuisance directions, cohort and calibrator.
     """
 
+    piece_seconds = 60
     views: ClassVar[dict[str, View]]
     bands: ClassVar[dict[str, tuple[str, ...]]]
     frame: ClassVar[int]
