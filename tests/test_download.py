@@ -88,7 +88,11 @@ def test_a_damaged_file_is_found_and_mended(serve):
     assert read(download("toy")) == FILES
 
 
-@pytest.mark.parametrize("bad", [None, b"<html>moved</html>", tarred(FILES)[:90], zipped({})])
+@pytest.mark.parametrize(
+    "bad",
+    [None, b"<html>moved</html>", tarred(FILES)[:90], zipped({})],
+    ids=["missing", "page", "cut", "empty"],
+)
 def test_a_failed_address_gives_way_to_the_next(serve, bad):
     serve(bad, tarred(FILES))
     assert read(download("toy")) == FILES
