@@ -76,6 +76,9 @@ def main() -> None:
         parser.error(f"no such topic: {', '.join(sorted(unknown))}")
     for topic in options.topics or topics():
         result = run_topic(topic, options.seconds)
+        if not result["cases"]:
+            print(f"{topic}: nothing ran, so its stored figures stay")
+            continue
         stored = json.loads(options.out.read_text()) if options.out.exists() else {}
         options.out.parent.mkdir(parents=True, exist_ok=True)
         merged = dict(sorted((stored | {topic: result}).items()))

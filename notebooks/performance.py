@@ -16,6 +16,10 @@
 # of further calls: up to 25, and only one if that takes over half a second. Times are on the wall
 # clock. A ratio is the fastest peer's warm time divided by ours, so higher is better.
 #
+# Everything runs with the libraries' default threads, as it would for you. That suits pyrpca badly:
+# with `OPENBLAS_NUM_THREADS=1`, the ratios against it are much smaller. The rows against
+# Resemblyzer need {ref}`its own environment <rerunning>`.
+#
 # ```{note}
 # These timings are stored, not measured in this build. Yours will differ, and so will ours from
 # run to run.

@@ -134,7 +134,8 @@ for V in (1, 2, 30):
 # - **A clear winner explains the recording.** By as much as the best score exceeds $\eta_V$, all the
 #   others are lowered, so that one enrolled voice does not pass for another.
 # - **There must be a voice.** Enough frames must have a pitch with several harmonics, and their spectra
-#   must change. Noise fails the first test; a hum or a tone fails the second.
+#   must change. Noise fails the first test; a hum or a tone fails the second. `singer` wants
+#   nearly a second of such frames, since its calibrator has rehearsed nothing shorter.
 # - **Like is compared with like.** Every voice is also enrolled in the band from 300 to 3,400 Hz, with its
 #   own background and calibrator. That band is used if the recording, or any enrolled voice, has next to
 #   nothing at 6–7 kHz.
@@ -261,7 +262,7 @@ for key in ("mir1k", "librispeech"):
 # much like an enrolled voice, through the same microphone, will be named again and again, and more audio
 # does not help. The remedy is to enrol that person too. The backgrounds hold only a few dozen voices and
 # two languages, so expect more strangers to be named among voices unlike those, such as children's, or
-# when `speaker` is given singing. Whispers have no pitch, and are never named.
+# when `speaker` is given singing or single words. A whisper has no pitch, so it may count as no voice.
 #
 # ## Exercises
 #

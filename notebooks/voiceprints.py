@@ -65,12 +65,12 @@ show.figure(
 # %% [markdown]
 # ## Step 1: frames that hide the pitch
 #
-# The features are the cepstra of {ref}`mfcc` with their deltas, but two habits from speech recognition
+# The features are {ref}`cepstra <mfcc>` with their deltas, but two habits from speech recognition
 # do harm here. The mel scale spends most of its bands below 2 kHz, where they are narrow enough to
 # pick out a singer's single harmonics, so the cepstra follow the melody. And it spends few bands above
 # 3 kHz, where resonances depend less on the vowel and more on the person. So `singer` spaces its bands
-# almost evenly, and uses frames of only 16 ms, which blur the harmonics. It takes them from the voice
-# of {ref}`separator`, and drops the frames in which that voice is faint. `speaker` needs no separation,
+# almost evenly, and uses frames of only 16 ms, which blur the harmonics. It takes them from the
+# {ref}`separated voice <separator>`, and drops the frames in which that voice is faint. `speaker` needs no separation,
 # and uses both scales.
 #
 # Every four seconds, the mean cepstrum is subtracted, which removes the microphone and part of the
@@ -94,7 +94,7 @@ show.figure(
 # later.
 #
 # How much should each component count? Dividing $\mathbf{f}_m$ by $N_m$ plus a constant gives the MAP
-# estimate of {ref}`verification`, in which a sound heard briefly is as loud as one heard at length, and
+# estimate of {ref}`the chapter on verification <verification>`, in which a sound heard briefly is as loud as one heard at length, and
 # much noisier. Dividing by $\sqrt{N_m}$ makes all equally noisy, but favours whatever was said most. We
 # go between. The pieces, end to end and scaled to length 1, are the *supervector* {cite}`campbell2006`:
 #

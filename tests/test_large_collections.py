@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from functools import partial
 
 import numpy as np
 import pytest
@@ -38,7 +39,9 @@ def start():
         def module(*arguments, **options):
             options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
             command = [sys.executable, "-m", *map(str, arguments)]
-            process = subprocess.Popen(command, start_new_session=True, **options)
+            # A shell's background job ignores Ctrl-C, and would pass that on.
+            hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+            process = subprocess.Popen(command, start_new_session=True, preexec_fn=hear, **options)
             stack.enter_context(process)
             stack.callback(lambda: process.poll() is None and os.killpg(process.pid, 9))
             return process

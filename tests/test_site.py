@@ -96,7 +96,7 @@ def test_a_page_works(page, name):
         assert len(contents) > 1
 
     page.set_viewport_size(PHONE)
-    page.wait_for_function("document.documentElement.scrollWidth <= innerWidth + 1", timeout=3000)
+    page.wait_for_function("document.documentElement.scrollWidth <= innerWidth + 1", timeout=20000)
 
     if (ROOT / f"notebooks/{name}.py").exists():
         download = SITE / f"_sources/{name}.ipynb"

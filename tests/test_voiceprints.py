@@ -204,3 +204,10 @@ def test_a_long_recording_scores_the_same_on_one_thread_or_several(model):
     audio = np.resize(take(KNOWN[0]).load(), 160 * 16000)
     alone, threaded = (model.identify_heard(*model.hear([audio], jobs=jobs)) for jobs in (1, 3))
     assert alone == threaded and alone.label == KNOWN[0]
+
+
+def test_singer_names_nobody_on_a_scrap_of_voice():
+    model = sidlib.train(starter.voices(KNOWN, takes=3), "singer", jobs=1)
+    scrap = take(KNOWN[0]).load()[16000:27000]
+    assert model.identify(scrap).label is None
+    assert model.verify(KNOWN[0], scrap).reason == "too little voice was found"

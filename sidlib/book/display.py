@@ -23,6 +23,7 @@ from matplotlib.figure import Figure
 from sidlib.audio import resample, valid_audio
 from sidlib.corpora import starter
 from sidlib.errors import InputError
+from sidlib.evaluation.intervals import Interval
 from sidlib.plots import STYLE
 from sidlib.recordings import Recording
 
@@ -68,7 +69,9 @@ def _names(cell: str) -> set[str]:
 def glue(key: str, value: Any, spec: str = "") -> None:
     """Format a value, as by ``format(value, spec)``, for the prose's ``glue:text`` role."""
     text = format(value, spec)
-    if isinstance(value, float | np.floating):
+    if isinstance(value, Interval):
+        text = text.replace("-", "−")
+    elif isinstance(value, float | np.floating):
         if not spec or not np.isfinite(value):
             raise InputError(f"{key}: needs a finite number and a format, got {value} and {spec!r}")
         text = text.replace("-", "−")
@@ -217,9 +220,9 @@ def table(
     """
 
     def text(value: Any) -> str:
-        line = " ".join(str(value).split())
+        line = re.sub(r"\s+", " ", str(value), flags=re.ASCII).strip()
         if re.fullmatch(r"[-+\d.,% \[\]]+", line):  # figures only
-            line = re.sub(r"(?<!\d)-(?=\d)", "−", line)
+            line = re.sub(r"(?<!\d)-(?=\d)", "−", line).replace(", ", ",\N{NO-BREAK SPACE}")
         if markup:
             return line.replace("|", r"\|")
         return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", line)

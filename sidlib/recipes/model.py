@@ -122,8 +122,8 @@ class Model:
         voice, main = self.index(name), self.parts[0]
         words = not text or main.recipe.says(main.state, heard[0], voice, text)
         scores, calibrated = self._scores(heard, text)
-        if not Voiceprint.voiced_seconds(heard[-1]):
-            reason = "no voice was found"
+        if not self._judge.can_judge(heard[-1]):
+            reason = "too little voice was found"
         elif calibrated[voice] <= threshold(rate):
             reason = "the voice does not match"
         else:
@@ -154,11 +154,16 @@ class Model:
             raise InputError(f"{name!r} is not enrolled; the voices are {', '.join(self.voices)}")
         return self.voices.index(name)
 
+    @property
+    def _judge(self) -> Voiceprint:
+        recipe = self.parts[-1].recipe
+        assert isinstance(recipe, Voiceprint)
+        return recipe
+
     def _scores(self, heard: Sequence[Arrays], text: str = "") -> tuple[np.ndarray, np.ndarray]:
-        main, judge = self.parts[0], self.parts[-1]
-        assert isinstance(judge.recipe, Voiceprint)
+        main = self.parts[0]
         scores = main.recipe.score(main.state, heard[0], text)
-        return scores, judge.recipe.evidence(judge.state, heard[-1])
+        return scores, self._judge.evidence(self.parts[-1].state, heard[-1])
 
     def _hear_all(
         self, audio: Sequence[Audio], *, sr: int, jobs: int | None = None

@@ -21,7 +21,7 @@ from sidlib.weights import Weights, nest, unnest
 WINDOW_SECONDS = 4  # statistics are kept, and the mean cepstrum taken, over windows this long
 MAX_ROWS = 24  # windows are pooled into at most this many training rows per voice
 MIN_VOICED_SECONDS, MIN_VOICED_SHARE = 0.15, 0.02
-NO_VOICE = -5.0  # the calibrated score of a recording in which no voice is found
+NO_VOICE = -5.0  # the calibrated score of a recording with too little voice
 
 
 class Listened(NamedTuple):
@@ -57,6 +57,7 @@ class Voiceprint(Recipe):
     bands: ClassVar[dict[str, tuple[str, ...]]]
     frame: ClassVar[int]
     row_seconds: ClassVar[float]
+    least_seconds: ClassVar[float] = 0  # of voice, below which the calibrator has no experience
 
     penalty: float = 1.0
     background: Weights = field(default_factory=lambda: Weights({}))
@@ -161,10 +162,14 @@ class Voiceprint(Recipe):
         band = "phone" if is_narrow(features) or "wide/own" not in state else "wide"
         calibrate = Calibrator(**unnest(f"{band}/calibrator", self.background))
         scores = explain_away(calibrate(*self.trials(state, features, band)))
-        return scores if self.voiced_seconds(features) else scores - scores.max() + NO_VOICE
+        return scores if self.can_judge(features) else scores - scores.max() + NO_VOICE
 
     def score(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:
         return self.evidence(state, features)
+
+    def can_judge(self, features: Arrays) -> bool:
+        """Whether a recording holds enough voice for anybody to be named."""
+        return self.voiced_seconds(features) > self.least_seconds
 
     @staticmethod
     def voiced_seconds(features: Arrays) -> float:
