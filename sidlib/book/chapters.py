@@ -15,10 +15,10 @@ import joblib
 import jupytext
 import nbformat
 
+from sidlib.book.site import PACKAGE
 from sidlib.errors import InputError
 from sidlib.files import atomic
 
-PACKAGE = Path(__file__).parents[1]
 CELL_TIMEOUT = 600  # seconds
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import av
+import numpy as np
 
 from sidlib.corpora.catalogue import audio_files, folder
 from sidlib.errors import InputError
@@ -16,7 +17,7 @@ FOUR_ARTISTS = ("Norine Braun", "William Brooks", "Arthur Yoria", "Shane Jackman
 
 
 def table() -> list[dict[str, str]]:
-    """The 87 songs that the protocols use: song, artist, album, split and checksum."""
+    """The 87 songs that the protocols use: song, artist, album and split."""
     with open(Path(__file__).with_suffix(".csv"), encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
 
@@ -40,10 +41,16 @@ def albums() -> dict[str, str]:
 def excerpts(whole: Sequence[Recording]) -> list[Recording]:
     """Five consecutive 12 s cuts of each song, made blind to where the voice is."""
     return [
-        replace(song, start=cut * EXCERPT_SECONDS, duration=EXCERPT_SECONDS)
+        replace(song, start=number * EXCERPT_SECONDS, duration=EXCERPT_SECONDS)
         for song in whole
-        for cut in range(5)
+        for number in range(5)
     ]
+
+
+def cut(song: Recording, audio: np.ndarray, sr: int) -> list[np.ndarray]:
+    """The song's `excerpts`, taken from its `audio` or from a stem of it, with no more decoding."""
+    size = round(EXCERPT_SECONDS * sr)
+    return [audio[round(one.start * sr) :][:size] for one in excerpts([song])]
 
 
 def emotify_4() -> list[Recording]:

@@ -9,6 +9,7 @@ import numpy as np
 from sidlib.audio import load_audio
 from sidlib.corpora.catalogue import audio_files
 from sidlib.recordings import Recording
+from sidlib.spectral import frames
 
 ENROL_SECONDS = 60
 TEST_SECONDS = 40
@@ -50,4 +51,4 @@ def tests(chapter: Sequence[Recording], seconds: float = 4, *, sr: int = 16000) 
     """The chapter's first 40 s, cut into whole tests of `seconds`: (tests, samples)."""
     audio, size = opening(chapter, TEST_SECONDS, sr=sr), round(seconds * sr)
     size = min(size, len(audio))
-    return audio[: len(audio) // size * size].reshape(-1, size)
+    return frames(audio, size, size)

@@ -19,7 +19,8 @@ from sidlib.training import separator
 from sidlib.weights import Weights, nest, shipped, unnest
 
 
-def _voice(weights: Weights, mixture: np.ndarray) -> np.ndarray:
+def learned_voice(weights: Weights, mixture: np.ndarray) -> np.ndarray:
+    """The voice that a separator with these weights finds."""
     return separate(mixture, method=mask_of(weights)).voice
 
 
@@ -28,7 +29,7 @@ def _unheard(clips: Sequence[Recording], ratios_db: Sequence[float], jobs: int |
     fold_of = np.array([clip.label in mir1k.SINGER_FOLDS[1] for clip in clips], int)
     parts = [
         separation_trials(
-            partial(_voice, fold_separator(fold)),
+            partial(learned_voice, fold_separator(fold)),
             [clip for clip, own in zip(clips, fold_of, strict=True) if own == fold],
             ratios_db=ratios_db,
             jobs=jobs,
@@ -67,7 +68,9 @@ def _canary() -> Arrays:
     """The three sets of weights at work, and the first steps of training."""
     clip = replace(starter.singing()[0], duration=4.0, mix=starter.accompaniments()[0])
     every = (shipped("separator"), fold_separator(0), fold_separator(1))
-    trials = [separation_trials(partial(_voice, weights), [clip], jobs=1) for weights in every]
+    trials = [
+        separation_trials(partial(learned_voice, weights), [clip], jobs=1) for weights in every
+    ]
     voice, music = mir1k.stems(clip)
     material, rng = separator.Material([(voice, music)], [voice], [music]), np.random.default_rng(0)
     remixes = [separator.remix(material, rng) for _ in range(8)]

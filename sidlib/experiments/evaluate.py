@@ -13,7 +13,6 @@ from scipy.sparse.csgraph import connected_components
 
 from sidlib import cache
 from sidlib.cache import Arrays
-from sidlib.decoding import check_file
 from sidlib.errors import InputError
 from sidlib.evaluation.splits import group_folds
 from sidlib.experiments.duplicates import duplicate_pairs, sketch
@@ -76,7 +75,6 @@ def evaluate(
 
 
 def _analyse(recipes: Sequence[Recipe], recording: Recording) -> list[Arrays]:
-    check_file(recording.path)
     return [*(features_of(recipe, recording) for recipe in recipes), sketch(recording)]
 
 

@@ -63,8 +63,7 @@ def _features(stem: str, song: Recording) -> list[Arrays]:
     audio, recipe = song.load(), VocalInstrumental()
     if stem != "mixture":
         audio = getattr(separate(audio), stem)
-    size = round(emotify.EXCERPT_SECONDS * recipe.sr)
-    cuts = [audio[round(cut.start * recipe.sr) :][:size] for cut in emotify.excerpts([song])]
+    cuts = emotify.cut(song, audio, recipe.sr)
     return [analyse(recipe, [piece]) for piece in (audio, *cuts)]
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from sidlib.cache import Arrays
 from sidlib.errors import InputError
 from sidlib.experiments import protocols, store
+from sidlib.experiments.beyond_separation import learned_voice
 from sidlib.experiments.beyond_voices import headline, pooled_eer, starter_fold
 from sidlib.experiments.protocols import closed_set
 from sidlib.experiments.store import Experiment
@@ -20,15 +21,13 @@ from sidlib.models.gmm import Mixture
 from sidlib.recipes.base import Example, Recipe
 from sidlib.recipes.embedding import Embedding
 from sidlib.recipes.voiceprint import by_voice
-from sidlib.separation import separate
-from sidlib.separation.learned import mask_of
 from sidlib.weights import Weights, nest, shipped, unnest
 
 Maker = Callable[[Weights | None, str], Recipe]  # from a separator, if any, and "song" or "speech"
 
 
 def _voice(audio: np.ndarray, separator: Weights | None) -> np.ndarray:
-    return separate(audio, method=mask_of(separator)).voice if separator else audio
+    return learned_voice(separator, audio) if separator else audio
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from sidlib.cache import Arrays
 from sidlib.corpora import emotify, librispeech, mir1k
 from sidlib.experiments import store
 from sidlib.experiments.maddage_singers import album_folds
+from sidlib.experiments.trials import fixed_split
 from sidlib.parallel import each
 from sidlib.recipes.base import Example, Recipe, analyse, join
 from sidlib.recordings import Recording
@@ -102,8 +103,7 @@ def mir1k_18(recipe_with: Callable[[Weights], Recipe], *, jobs: int | None = Non
 
 
 def _excerpts(recipe: Recipe, song: Recording) -> list[Heard]:
-    audio, size = song.load(recipe.sr), round(emotify.EXCERPT_SECONDS * recipe.sr)
-    cuts = (audio[round(cut.start * recipe.sr) :][:size] for cut in emotify.excerpts([song]))
+    cuts = emotify.cut(song, song.load(recipe.sr), recipe.sr)
     return [Heard(song.label, song.group, analyse(recipe, [cut])) for cut in cuts]
 
 
@@ -115,9 +115,10 @@ def emotify_8(recipe: Recipe, *, jobs: int | None = None) -> tuple[list[Fold], l
     def fold(*split: np.ndarray) -> Fold:
         return song_fold(recipe, *([cut for i in part for cut in heard[i]] for part in split))
 
-    tested = np.array([song.split == "test" for song in songs])
-    by_song = fold(np.flatnonzero(~tested), np.flatnonzero(tested))
-    return [by_song], [fold(*split) for split in album_folds(songs)]
+    return (
+        [fold(*split) for split in fixed_split(songs)],
+        [fold(*split) for split in album_folds(songs)],
+    )
 
 
 def _enrolment(recipe: Recipe, chapter: Sequence[Recording]) -> Heard:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sidlib import spectral
 from sidlib.audio import rms
 from sidlib.cache import Arrays
 from sidlib.corpora import arabic_digits, librispeech, starter
@@ -202,7 +203,7 @@ def _cut(split: str, speech: Sequence[tuple[np.ndarray, int]]) -> dict[str, list
     for name, seconds in LENGTHS.items():
         for audio, voice in speech:
             size = int(min(seconds * SR, len(audio)))
-            pieces = audio[: len(audio) // size * size].reshape(-1, size)
+            pieces = spectral.frames(audio, size, size)
             tests.setdefault(f"{split}/{name}", []).extend(hear(piece, voice) for piece in pieces)
     return tests
 

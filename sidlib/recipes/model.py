@@ -1,7 +1,7 @@
 """A trained model: who is this, is it who they claim, and add one more voice."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from sidlib.cache import Arrays
 from sidlib.errors import InputError
 from sidlib.manifest import read_source
 from sidlib.models.calibrator import naming_threshold, threshold
-from sidlib.parallel import each
+from sidlib.parallel import attempt, each
 from sidlib.recipes import make_recipe, modelfile
 from sidlib.recipes.base import Example, Recipe, analyse, features_of
 from sidlib.recipes.best import judge_for
@@ -61,13 +61,6 @@ def _hear(recipes: Sequence[Recipe], sr: int, audio: Audio) -> list[Arrays]:
     return [features_of(one, recording) for one in recipes]
 
 
-def _hear_or_fail(recipes: Sequence[Recipe], sr: int, audio: Audio) -> list[Arrays] | InputError:
-    try:
-        return _hear(recipes, sr, audio)
-    except InputError as error:
-        return error
-
-
 @dataclass
 class Model:
     """Enrolled voices. Make one with `train` or `load_model`.
@@ -89,7 +82,8 @@ class Model:
 
         Pass each result to `identify_heard` or `verify_heard`.
         """
-        work = partial(_hear_or_fail, [part.recipe for part in self.parts], sr)
+        work: Callable[[Audio], list[Arrays] | InputError]
+        work = partial(attempt, partial(_hear, [part.recipe for part in self.parts], sr))
         yield from each(work, audio, jobs=jobs, title="Analysing")
         if not all(isinstance(one, np.ndarray) for one in audio):  # arrays bypass the cache
             cache.trim()

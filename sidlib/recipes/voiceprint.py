@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -66,7 +65,7 @@ class Voiceprint(Recipe):
     def listen(self, audio: np.ndarray) -> Listened:
         """Find the voice in mono audio."""
 
-    @cached_property
+    @property
     def arrays(self) -> Arrays:
         """The background, as floating-point arrays."""
         return network.restore(self.background)
