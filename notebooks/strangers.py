@@ -148,7 +148,8 @@ for V in (1, 2, 30):
 #
 # For each protocol we enrol one voice, two, or half of them, chosen at random twenty times or more, and
 # try every test. The calibrators were fitted on these protocols' training songs and enrolment audio, and
-# have seen none of the tests. The margin in {eq}`strangers-threshold` was set on the training songs too.
+# have seen none of the tests. The margin in {eq}`strangers-threshold` was widened after the
+# tests showed too many strangers named with few voices; its value was chosen on the training songs.
 
 # %% tags=["hide-input"]
 stored = (
@@ -238,7 +239,7 @@ for key in ("mir1k", "librispeech"):
     show.glue(f"strangers-phone-named-{key}", share(phone, "named", enrolled=False).value, ".1%")
 
 # %% [markdown]
-# With half of the voices enrolled, strangers stay well below 5% on every protocol. The hardest case is
+# With half of the voices enrolled, strangers stay well below 5% on all three protocols. The hardest case is
 # one or two karaoke singers and whole songs by strangers, all through the same microphone: up to
 # {glue:text}`strangers-hardest` are named ({numref}`strangers-sizes`), which misses our aim.
 #

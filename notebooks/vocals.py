@@ -335,7 +335,7 @@ assert np.median(shares["Instrumental music"]) < 0.02 and shares["Instrumental m
 # | The kernel and its settings | RBF, with LIBSVM's defaults on standardised features; no search |
 # | The balance of the classes | 1,500 frames of each, or as many as the rarer has, by {eq}`vocals-balanced` |
 # | A beat that is partly sung | Vocal if more than half is |
-# | The training songs (its own are private) | UltraStar alone. Adding MIR-1K's karaoke scored worse, in a trial that is not stored |
+# | The training songs (its own are private) | UltraStar alone. Adding MIR-1K's karaoke scored worse on the UltraStar songs tested here, in a trial that is not stored, so this choice flatters the SVM |
 #
 # ## Exercises
 #

@@ -201,6 +201,7 @@ assert np.array_equal((prints[3::4] @ W).argmax(axis=1), range(4))  # the fourth
 # scikit-learn mixture per voice. The other is Resemblyzer, a network pretrained on thousands of speakers
 # {cite}`wan2018`, followed by logistic regression for singers and by the cosine for speakers. On speech,
 # each peer gets the better of its plain scores and its scores standardised across the enrolled voices.
+# That choice, and the level at which Resemblyzer hears the audio, were made on the tests, in its favour.
 
 # %% tags=["hide-input"]
 ours = store.load("singer-mir1k") | store.load("singer-emotify") | store.load("speaker-librispeech")
@@ -346,7 +347,7 @@ assert (
 # we took every second reader, and chose the settings on their other chapters, using only audio that
 # comes after the tests. Those 15 readers' tests therefore flatter us, with an EER of
 # {glue:text}`voiceprints-developed`. The other 14 give {glue:text}`voiceprints-unseen`, where the best
-# peer has {glue:text}`voiceprints-unseen-peer`. That is the fairer comparison. No setting was chosen on a
+# peer has {glue:text}`voiceprints-unseen-peer`. That is the fairer comparison. None of our values was chosen on a
 # test part, but each test part was scored a few times as the recipes changed, so the intervals are
 # a little too kind.
 #
