@@ -15,8 +15,8 @@ import soundfile
 
 import sidlib
 from benchmarks.harness import Case, audio
-from sidlib.audio import resample
 from sidlib.corpora import starter
+from sidlib.io.audio import resample
 
 HOUR, SONG_SECONDS, TAKE_SECONDS, TAKES = 3600, 225, 10, 4
 TENFOLD = 10 / 12  # ten times the work in at most twelve times the time

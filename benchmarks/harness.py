@@ -22,7 +22,7 @@ from typing import Any
 import numpy as np
 
 from sidlib.corpora import starter
-from sidlib.recordings import Recording
+from sidlib.io.recordings import Recording
 
 WARM_BUDGET = 0.5  # seconds spent on repeats, of which there is at least one
 

@@ -14,7 +14,7 @@ from benchmarks.harness import Case
 from benchmarks.rpca import peer_voice
 from sidlib.corpora import starter
 from sidlib.features.dwt import FACTOR
-from sidlib.recordings import Recording
+from sidlib.io.recordings import Recording
 
 VOICES, SONGS = 3, 4  # the last song of each voice is the test
 

@@ -6,7 +6,7 @@ import numpy as np
 
 import sidlib
 from benchmarks.harness import Case, audio, stems
-from sidlib.evaluation.metrics import nsdr
+from sidlib.metrics.separation import nsdr
 from sidlib.spectral import stft
 
 EXCERPT = 12  # seconds; the peers take about a quarter of a second per second of audio

@@ -22,11 +22,11 @@ from scipy.linalg import toeplitz
 from scipy.signal import lfilter
 
 from sidlib import spectral
-from sidlib.audio import accompany
 from sidlib.book.display import Frame, explore, figure, glue, listen, setup
 from sidlib.corpora import starter
 from sidlib.features.cepstra import OCTAVE_LIMITS, frame_cepstra, octave_edges, oscc
 from sidlib.features.lpc import autocorrelation, frame_lpcc, levinson
+from sidlib.io.audio import accompany
 
 setup()
 sr, length = 16000, 800  # 50 ms, a tenth of a beat at 120 BPM

@@ -60,14 +60,14 @@
 # %% tags=["hide-input"]
 import numpy as np
 
+from sidlib.arrays import unnest
 from sidlib.book import display as show
 from sidlib.corpora import starter
 from sidlib.experiments import protocols
 from sidlib.experiments.beyond_voices import accuracy
 from sidlib.features.cepstra import mfcc
-from sidlib.recipes.best import Singer
 from sidlib.recipes.embedding import Embedding
-from sidlib.weights import unnest
+from sidlib.recipes.singer import Singer
 
 show.setup()
 

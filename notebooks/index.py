@@ -26,13 +26,13 @@ import matplotlib.pyplot as plt
 
 import sidlib
 from sidlib import plots
+from sidlib.arrays import unnest
 from sidlib.book import display as show
 from sidlib.corpora import starter
 from sidlib.experiments import all_claims, store
 from sidlib.experiments.beyond_voices import accuracy, equal_error
 from sidlib.experiments.noyum_separation import gnsdr
 from sidlib.experiments.peers import best_peers
-from sidlib.weights import unnest
 
 show.setup()
 fair = {c.id: [f.verdict for f in c.findings if "leaking" not in f.corpus] for c in all_claims()}

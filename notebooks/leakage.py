@@ -24,12 +24,12 @@ import numpy as np
 
 from sidlib import plots
 from sidlib.book.display import figure, glue, setup, table
-from sidlib.evaluation.intervals import mean_interval
-from sidlib.evaluation.splits import group_folds
 from sidlib.experiments import noyum, store
 from sidlib.experiments.noyum_identification import accuracy, hits
+from sidlib.metrics.intervals import mean_interval
 from sidlib.models.projection import fit_projection
 from sidlib.models.search import nested_search
+from sidlib.models.splits import group_folds
 from sidlib.models.svm import SvmSetting, fit_svms, svm_grid
 
 setup()

@@ -21,18 +21,18 @@ import numpy as np
 from scipy.special import logsumexp
 
 from sidlib import plots
-from sidlib.audio import accompany
+from sidlib.arrays import unnest
 from sidlib.book.display import claims, figure, glue, listen, setup
 from sidlib.corpora import emotify, starter
-from sidlib.evaluation.intervals import Interval, mean_interval
 from sidlib.experiments import maddage, store
 from sidlib.experiments.maddage_singers import MODELS, hits, margins, normalised, scores
 from sidlib.features.cepstra import oscc
 from sidlib.features.lpc import frame_lpcc
+from sidlib.io.audio import accompany
+from sidlib.metrics.intervals import Interval, mean_interval
 from sidlib.recipes.base import analyse, examples_of
 from sidlib.recipes.maddage import VocalInstrumental, vocal_margin
 from sidlib.rhythm import beat_frames, track_rhythm
-from sidlib.weights import unnest
 
 setup()
 recipe = VocalInstrumental(beta=beta)

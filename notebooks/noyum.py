@@ -27,12 +27,12 @@ import sidlib
 from sidlib import plots
 from sidlib.book.display import figure, glue, listen, setup, table
 from sidlib.corpora import starter
-from sidlib.evaluation.intervals import mean_interval
-from sidlib.evaluation.metrics import confusions
 from sidlib.experiments import noyum, store
 from sidlib.experiments.noyum_identification import accuracy, hits
 from sidlib.experiments.trials import per_group
 from sidlib.features.dwt import FAMILIES, STATISTICS, subband_statistics
+from sidlib.metrics.classification import confusions
+from sidlib.metrics.intervals import mean_interval
 from sidlib.models.projection import fit_projection
 from sidlib.models.search import nested_search
 from sidlib.models.svm import fit_svms, svm_grid

@@ -32,8 +32,8 @@ from sidlib import plots
 from sidlib.book.display import figure, glue, listen, setup, table
 from sidlib.corpora import starter
 from sidlib.experiments.evaluate import evaluate
-from sidlib.files import check_writable
-from sidlib.manifest import read_source
+from sidlib.io.files import check_writable
+from sidlib.io.manifest import read_source
 from sidlib.report import write_report
 
 setup()

@@ -20,10 +20,10 @@ from sidlib import plots, rhythm, spectral
 from sidlib.book.display import figure, glue, listen, setup, table
 from sidlib.corpora import starter
 from sidlib.corpora.generated import STYLES, generate_music
-from sidlib.evaluation.intervals import mean_interval
 from sidlib.experiments import maddage, store
 from sidlib.experiments.maddage_rhythm import matches, shared_beats
 from sidlib.features.cepstra import OCTAVE_LIMITS, octave_edges
+from sidlib.metrics.intervals import mean_interval
 
 setup()
 sr = 16000

@@ -25,15 +25,15 @@ import numpy as np
 
 import sidlib
 from sidlib import plots
-from sidlib.audio import accompany
+from sidlib.arrays import unnest
 from sidlib.book.display import Frame, explore, figure, glue, listen, setup, table
 from sidlib.corpora import starter
-from sidlib.evaluation.metrics import nsdr
 from sidlib.experiments import store
 from sidlib.experiments.noyum_separation import RATIOS_DB, TOLERANCES, gnsdr
+from sidlib.io.audio import accompany
+from sidlib.metrics.separation import nsdr
 from sidlib.separation.rpca import MASK_TOLERANCE, rpca_mask
 from sidlib.spectral import istft, stft
-from sidlib.weights import unnest
 
 setup()
 sr, rng = 16000, np.random.default_rng(0)

@@ -29,20 +29,22 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import sidlib
-from sidlib import network, plots
-from sidlib.audio import accompany
+from sidlib import plots
+from sidlib.arrays import unnest
 from sidlib.book import display as show
 from sidlib.corpora import starter
-from sidlib.evaluation.intervals import mean_interval
-from sidlib.evaluation.metrics import nsdr
 from sidlib.experiments import store
 from sidlib.experiments.beyond_separation import gain
 from sidlib.experiments.noyum_separation import RATIOS_DB, gnsdr
+from sidlib.io.audio import accompany
+from sidlib.io.weights import shipped
+from sidlib.metrics.intervals import mean_interval
+from sidlib.metrics.separation import nsdr
+from sidlib.models import network
 from sidlib.separation.learned import learned_mask, views
 from sidlib.spectral import istft, stft
 from sidlib.training import separator
-from sidlib.training.descent import initialise
-from sidlib.weights import shipped, unnest
+from sidlib.training.optimise import initialise
 
 show.setup()
 sr = 16000

@@ -25,13 +25,13 @@ import numpy as np
 from scipy.stats import norm
 
 import sidlib
+from sidlib.arrays import unnest
 from sidlib.book import display as show
 from sidlib.corpora import starter
 from sidlib.experiments import store
 from sidlib.experiments.strangers import share
 from sidlib.models import calibrator
 from sidlib.recipes.base import analyse
-from sidlib.weights import unnest
 
 show.setup()
 

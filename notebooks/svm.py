@@ -23,10 +23,10 @@ import numpy as np
 from scipy.optimize import minimize
 
 from sidlib.book.display import figure, glue, setup, table
-from sidlib.evaluation.splits import group_folds
 from sidlib.experiments import store
 from sidlib.models.projection import fit_projection
 from sidlib.models.search import nested_search
+from sidlib.models.splits import group_folds
 from sidlib.models.svm import KERNELS, SvmSetting, fit_svms, kernel_matrix, svm_grid
 
 setup()

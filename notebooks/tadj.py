@@ -16,10 +16,10 @@ import numpy as np
 
 from sidlib import plots
 from sidlib.book import display
-from sidlib.evaluation import detection
-from sidlib.evaluation.intervals import mean_interval
 from sidlib.experiments import store, tadj
 from sidlib.experiments.tadj import TITLES, split_scores, summary
+from sidlib.metrics import detection
+from sidlib.metrics.intervals import mean_interval
 
 display.setup()
 digits, libri = store.load("tadj-digits"), store.load("tadj-librispeech")

@@ -29,12 +29,12 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from sidlib import plots, spectral
-from sidlib.audio import accompany
 from sidlib.book import display as show
 from sidlib.corpora import starter
-from sidlib.evaluation.intervals import mean_interval
-from sidlib.evaluation.metrics import confusions
 from sidlib.features.cepstra import mfcc
+from sidlib.io.audio import accompany
+from sidlib.metrics.classification import confusions
+from sidlib.metrics.intervals import mean_interval
 
 show.setup()
 sr = 16000

@@ -25,8 +25,8 @@ from scipy.stats import norm
 from sidlib import plots
 from sidlib.book import display
 from sidlib.corpora import starter
-from sidlib.evaluation import detection
 from sidlib.experiments import store
+from sidlib.metrics import detection
 from sidlib.models import hmm
 from sidlib.models.gmm import fit_mixture
 from sidlib.models.viterbi import viterbi

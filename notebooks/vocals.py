@@ -18,18 +18,18 @@ import numpy as np
 from scipy.stats import norm
 
 from sidlib import plots, spectral
-from sidlib.audio import rms
 from sidlib.book.display import claims, figure, glue, listen, setup, table
 from sidlib.corpora import starter
-from sidlib.evaluation.metrics import balanced_accuracy
 from sidlib.experiments import maddage, store
 from sidlib.experiments.maddage_detection import accuracy_interval, gain_interval, inside
 from sidlib.experiments.maddage_vocals import DEVELOPMENT_SONGS, voice_ratio
 from sidlib.features.cepstra import oscc
+from sidlib.io.audio import rms
+from sidlib.io.weights import shipped
+from sidlib.metrics.classification import balanced_accuracy
 from sidlib.recipes.maddage import vocal_margin
 from sidlib.recipes.vocals import STEP, bridge, evidence, runs, vocal_odds, vocal_segments
 from sidlib.rhythm import beat_frames, track_rhythm
-from sidlib.weights import shipped
 
 setup()
 sr = 16000

@@ -25,6 +25,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from sidlib import plots
+from sidlib.arrays import unnest
 from sidlib.book import display as show
 from sidlib.corpora import librispeech, starter
 from sidlib.experiments import store
@@ -34,8 +35,7 @@ from sidlib.experiments.trials import correct
 from sidlib.models import supervector
 from sidlib.models.gmm import Mixture
 from sidlib.recipes.base import join
-from sidlib.recipes.best import Speaker
-from sidlib.weights import unnest
+from sidlib.recipes.speaker import Speaker
 
 show.setup()
 recipe = Speaker()

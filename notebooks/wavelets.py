@@ -23,12 +23,12 @@ import pywt
 from matplotlib.colors import PowerNorm
 
 from sidlib import plots
-from sidlib.audio import resample, rms
 from sidlib.book.display import Frame, explore, figure, glue, listen, setup, table
 from sidlib.corpora import starter
 from sidlib.experiments import noyum, store
 from sidlib.experiments.noyum_separation import MODES, NOISE_SNRS_DB, chosen_factor
 from sidlib.features import dwt
+from sidlib.io.audio import resample, rms
 from sidlib.spectral import stft
 
 setup()

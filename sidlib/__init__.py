@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sidlib.audio import load_audio
     from sidlib.errors import InputError
     from sidlib.experiments.evaluate import evaluate
+    from sidlib.io.audio import load_audio
+    from sidlib.io.recordings import Recording
     from sidlib.recipes.model import Model, load_model, train
-    from sidlib.recordings import Recording
     from sidlib.separation import separate
     from sidlib.separation.rpca import rpca
 
@@ -28,9 +28,9 @@ __all__ = [
 _HOMES = {
     "InputError": "errors",
     "Model": "recipes.model",
-    "Recording": "recordings",
+    "Recording": "io.recordings",
     "evaluate": "experiments.evaluate",
-    "load_audio": "audio",
+    "load_audio": "io.audio",
     "load_model": "recipes.model",
     "rpca": "separation.rpca",
     "separate": "separation",

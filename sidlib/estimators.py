@@ -17,11 +17,11 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sidlib.audio import rms, valid_audio
 from sidlib.errors import InputError
 from sidlib.features.cepstra import oscc
 from sidlib.features.dwt import FACTOR
 from sidlib.features.lpc import frame_lpcc
+from sidlib.io.audio import rms, valid_audio
 from sidlib.models.class_mixtures import GmmSetting, fit_class_mixtures
 from sidlib.models.search import Classifier
 from sidlib.models.svm import SvmSetting, fit_svms

@@ -27,7 +27,7 @@ MAX_THREADS = 4  # each holds a piece of audio, so this bounds memory
 _threads = ContextVar("threads", default=1)
 
 
-def each(
+def parallel_map(
     function: Callable[[Item], Result],
     items: Sequence[Item],
     *,
@@ -38,7 +38,7 @@ def each(
 
     `jobs` is the number of processes: by default $SIDLIB_JOBS, else one per core. Each call runs
     on one BLAS thread, so that its rounding does not depend on where it runs. A lone item gets
-    the cores for `ahead`.
+    the cores for `thread_map`.
     """
     jobs = jobs or _default_jobs()
     threads = 1 if len(items) > 1 else min(MAX_THREADS, jobs if jobs > 0 else os.cpu_count() or 1)
@@ -47,8 +47,8 @@ def each(
     return progress(results, total=len(items), title=title)
 
 
-def ahead(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`, but a few items at once if `each` has cores to spare for this call."""
+def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, but a few items at once if `parallel_map` has cores to spare for this call."""
     if (threads := _threads.get()) == 1:
         yield from map(function, items)
         return
@@ -73,7 +73,7 @@ def attempt(function: Callable[[Item], Result], item: Item) -> Result | InputErr
 
 @contextmanager
 def cluster(address: str) -> Iterator[None]:
-    """Within the block, `each` runs on the Dask scheduler at `address`, unless `jobs` is 1.
+    """Within the block, `parallel_map` runs on the Dask scheduler at `address`, unless `jobs` is 1.
 
     The workers need this version of sidlib, and must see the audio under the same paths.
     """

@@ -12,10 +12,10 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from sidlib import __version__, plots
-from sidlib.evaluation.detection import det_curve
-from sidlib.evaluation.metrics import confusions
 from sidlib.experiments.summary import Evaluation
-from sidlib.files import atomic
+from sidlib.io.files import atomic
+from sidlib.metrics.classification import confusions
+from sidlib.metrics.detection import det_curve
 
 MOST_MISTAKES = 15
 MOST_VOICES = 30  # beyond this a confusion matrix gives way to the commonest confusions

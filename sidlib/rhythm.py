@@ -7,8 +7,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from sidlib import spectral
-from sidlib.audio import resample, valid_audio
 from sidlib.features.cepstra import OCTAVE_LIMITS, octave_edges
+from sidlib.io.audio import resample, valid_audio
 
 SR, LENGTH, HOP = 16000, 512, 160
 RATE = SR / HOP  # onset values per second

@@ -7,8 +7,8 @@ import av
 import numpy as np
 import soundfile
 
-from sidlib.audio import resample
 from sidlib.corpora import starter
+from sidlib.io.audio import resample
 
 VOICES = ("asterisk-en", "asterisk-fr", "asterisk-it", "asterisk-ru")
 

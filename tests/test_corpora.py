@@ -6,7 +6,7 @@ import soundfile
 
 from sidlib.corpora import arabic_digits, emotify, librispeech, mir1k, ultrastar
 from sidlib.errors import InputError
-from sidlib.recordings import Recording
+from sidlib.io.recordings import Recording
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from scipy.stats import norm
 from sklearn.metrics import log_loss, roc_curve
 
 from sidlib.errors import InputError
-from sidlib.evaluation import detection
+from sidlib.metrics import detection
 
 
 @pytest.mark.parametrize("seed", range(5))

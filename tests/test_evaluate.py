@@ -10,11 +10,11 @@ from media import VOICES, encode, speech, voice_folder, write
 from sidlib.cli import main
 from sidlib.corpora import starter
 from sidlib.errors import InputError
+from sidlib.evaluation.duplicates import duplicate_pairs, sketch
 from sidlib.experiments import evaluate as module
-from sidlib.experiments.duplicates import duplicate_pairs, sketch
 from sidlib.experiments.evaluate import evaluate
 from sidlib.experiments.summary import Evaluation, Mistake, Trials
-from sidlib.recordings import Recording
+from sidlib.io.recordings import Recording
 from sidlib.report import write_report
 
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 
-from sidlib.evaluation.intervals import bootstrap, mean_interval
-from sidlib.evaluation.metrics import balanced_accuracy, confusions, nsdr, sdr
-from sidlib.evaluation.splits import group_folds
+from sidlib.metrics.classification import balanced_accuracy, confusions
+from sidlib.metrics.intervals import bootstrap, mean_interval
+from sidlib.metrics.separation import nsdr, sdr
+from sidlib.models.splits import group_folds
 
 
 @pytest.mark.parametrize("seed", range(5))

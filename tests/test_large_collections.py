@@ -65,7 +65,7 @@ def clips(folder, count, seconds):
 def test_results_do_not_depend_on_jobs(tmp_path, capsys, monkeypatch):
     source, printed = voice_folder(tmp_path / "voices", voices=2, takes=2), []
     for jobs in ("1", "2"):
-        monkeypatch.setattr(sidlib.cache, "code_digest", lambda jobs=jobs: jobs)  # share nothing
+        monkeypatch.setattr(sidlib.io.cache, "code_digest", lambda jobs=jobs: jobs)  # share nothing
         model = tmp_path / f"model {jobs}"
         assert main(["train", str(source), f"--out={model}", f"--jobs={jobs}"]) == 0
         capsys.readouterr()

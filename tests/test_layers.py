@@ -9,11 +9,12 @@ import sidlib
 
 PACKAGE = Path(sidlib.__file__).parent
 LAYERS = [
-    "errors files progress decoding audio recordings manifest spectral cache parallel network "
-    "weights",
-    "separation features rhythm",
-    "evaluation models",
+    "arrays errors progress parallel",
+    "io",
+    "metrics models",
+    "spectral separation features rhythm",
     "recipes estimators",
+    "evaluation",
     "corpora",
     "experiments training",
     "cli book plots report __init__ __main__",

@@ -9,11 +9,11 @@ from sidlib.corpora.generated import generate_music
 from sidlib.experiments import maddage_singers as singers
 from sidlib.experiments.maddage import claims
 from sidlib.experiments.maddage_rhythm import matches
+from sidlib.io.recordings import Recording
+from sidlib.io.weights import Weights
 from sidlib.recipes.base import Example, analyse
 from sidlib.recipes.maddage import VocalInstrumental, fuse, vocal_margin
-from sidlib.recordings import Recording
 from sidlib.training import vocal_svm
-from sidlib.weights import Weights
 
 RECIPE = VocalInstrumental()
 

@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 from sidlib.errors import InputError
-from sidlib.manifest import Pair, is_pair_list, read_pairs, read_source
+from sidlib.io.manifest import Pair, is_pair_list, read_pairs, read_source
 
 CLEAN = "path,label,group\naudio/a.wav,Zoë,one\naudio/b b.wav,李,two\n"
 

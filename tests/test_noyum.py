@@ -10,10 +10,10 @@ from sidlib.experiments import noyum, store
 from sidlib.experiments import noyum_identification as identification
 from sidlib.experiments.noyum_separation import chosen_factor, gnsdr, separation_trials
 from sidlib.features.dwt import FACTOR
+from sidlib.io.weights import Weights
 from sidlib.recipes import make_recipe
 from sidlib.recipes.base import Example, analyse, examples_of
 from sidlib.recipes.noyum import MAX_ROWS, DwtGmm, DwtSvm, MfccSvm
-from sidlib.weights import Weights
 
 NAMES = ["dwt-svm", "dwt-gmm", "mfcc-svm", "mfcc-gmm"]
 NOISE = np.random.default_rng(0).standard_normal(36 * 16000, np.float32)

@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from sidlib import cache, progress
+from sidlib import progress
 from sidlib.errors import InputError
-from sidlib.files import atomic, check_writable
-from sidlib.parallel import attempt, each
+from sidlib.io import cache
+from sidlib.io.files import atomic, check_writable
+from sidlib.parallel import attempt, parallel_map
 
 
 @pytest.fixture
@@ -63,7 +64,7 @@ def test_the_cache_is_keyed_on_the_key_and_the_code(fetch, monkeypatch):
 
 
 def test_the_code_digest_follows_features_and_weights_only(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "__file__", str(tmp_path / "cache.py"))
+    monkeypatch.setattr(cache, "__file__", str(tmp_path / "io" / "cache.py"))
     digests = []
     for name in ("spectral.py", "features/lpc.py", "trained/net.npz", "cli/voices.py"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
@@ -114,7 +115,7 @@ def test_bad_settings_are_named(fetch, monkeypatch):
     with pytest.raises(InputError, match="SIDLIB_CACHE_MB is '2 GB'"):
         fetch("a")
     with pytest.raises(InputError, match="SIDLIB_JOBS is 'many'"):
-        each(abs, [1, 2])
+        parallel_map(abs, [1, 2])
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -123,7 +124,7 @@ def test_work_comes_back_in_order_from_one_thread(jobs):
         return item, os.getpid(), {pool["num_threads"] for pool in threadpool_info()}
 
     with threadpool_limits(2):
-        items, processes, threads = zip(*each(work, range(6), jobs=jobs), strict=True)
+        items, processes, threads = zip(*parallel_map(work, range(6), jobs=jobs), strict=True)
     assert items == tuple(range(6))
     assert (os.getpid() in processes) == (jobs == 1)
     assert all(counts <= {1} for counts in threads)
@@ -132,7 +133,7 @@ def test_work_comes_back_in_order_from_one_thread(jobs):
 @pytest.mark.slow
 def test_a_worker_that_dies_is_explained():
     with pytest.raises(InputError, match="fewer jobs"):
-        list(each(os._exit, [1, 1], jobs=2))
+        list(parallel_map(os._exit, [1, 1], jobs=2))
 
 
 def test_a_failed_attempt_is_returned(tmp_path):

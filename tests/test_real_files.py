@@ -8,9 +8,9 @@ import pytest
 from media import bad_files, encode, real_files, speech, write
 from scipy.signal import correlate
 
-from sidlib import decoding
-from sidlib.audio import load_audio
 from sidlib.errors import InputError
+from sidlib.io import decoding
+from sidlib.io.audio import load_audio
 
 MAKERS = {
     "wav": lambda path: write(path, speech()),

@@ -7,14 +7,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from sidlib.arrays import unnest
 from sidlib.errors import InputError
-from sidlib.evaluation.intervals import Interval
 from sidlib.experiments import all_claims, all_experiments, store
 from sidlib.experiments.beyond_voices import accuracy, equal_error
 from sidlib.experiments.claims import Finding
 from sidlib.experiments.noyum_separation import gnsdr
 from sidlib.experiments.peers import best_peers
-from sidlib.weights import SHIPPED, unnest
+from sidlib.io.weights import SHIPPED
+from sidlib.metrics.intervals import Interval
 
 
 @pytest.mark.parametrize("name", all_experiments())

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from sidlib import rhythm
-from sidlib.audio import resample
 from sidlib.corpora import starter
 from sidlib.corpora.generated import STYLES, generate_music
 from sidlib.errors import InputError
+from sidlib.io.audio import resample
 from sidlib.rhythm import beat_frames, follow_beats, track_rhythm
 
 

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 import sidlib
-from sidlib import network
-from sidlib.audio import accompany, resample
 from sidlib.corpora import starter
-from sidlib.evaluation.metrics import nsdr, sdr
+from sidlib.io.audio import accompany, resample
+from sidlib.io.weights import Weights
+from sidlib.metrics.separation import nsdr, sdr
+from sidlib.models import network
 from sidlib.spectral import stft
 from sidlib.training import separator
-from sidlib.training.descent import descend, initialise
-from sidlib.weights import Weights
+from sidlib.training.optimise import initialise, optimise
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +93,7 @@ def test_every_gradient_matches_finite_differences(small):
 
 def test_descent_learns_and_eight_bits_keep_what_it_learned(small):
     layers, *spectra = small
-    losses = descend(
+    losses = optimise(
         layers, lambda: separator.loss_and_gradients(layers, *spectra), steps=60, rate=0.03
     )
     assert losses[-1] < losses[0] - 0.5

@@ -6,7 +6,7 @@ import pytest
 
 from sidlib.corpora import starter
 from sidlib.errors import InputError
-from sidlib.recordings import Recording
+from sidlib.io.recordings import Recording
 
 
 def test_the_manifest_credits_every_file():

@@ -7,10 +7,10 @@ import soundfile
 import sidlib
 from sidlib.corpora import starter
 from sidlib.errors import InputError
-from sidlib.evaluation.detection import eer
 from sidlib.experiments import tadj as experiments
 from sidlib.experiments import tadj_trials
 from sidlib.features import packets
+from sidlib.metrics.detection import eer
 from sidlib.recipes import make_recipe, tadj
 from sidlib.recipes.base import Example
 

@@ -3,13 +3,13 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from sidlib.audio import accompany, resample
 from sidlib.corpora import starter
 from sidlib.corpora.vocal_labels import singer_folds, sung_share
 from sidlib.errors import InputError
+from sidlib.io.audio import accompany, resample
+from sidlib.io.recordings import Recording
 from sidlib.recipes import vocals
 from sidlib.recipes.vocals import bridge, runs, segments_of, vocal_odds, vocal_segments
-from sidlib.recordings import Recording
 from sidlib.training import vocals as training
 
 SR = 16000

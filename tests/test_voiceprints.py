@@ -12,15 +12,16 @@ from sklearn.linear_model import Ridge
 import sidlib
 from sidlib.corpora import starter
 from sidlib.experiments.beyond_voices import telephone
+from sidlib.io.weights import Weights
 from sidlib.models import supervector
 from sidlib.models.calibrator import explain_away, fit_calibrator, naming_threshold, threshold
 from sidlib.models.gmm import fit_mixture
 from sidlib.recipes import RECIPES
-from sidlib.recipes.best import Singer, Speaker
 from sidlib.recipes.embedding import Embedding
 from sidlib.recipes.model import choose
+from sidlib.recipes.singer import Singer
+from sidlib.recipes.speaker import Speaker
 from sidlib.training.background import calibrate, fit_background
-from sidlib.weights import Weights
 
 KNOWN = ["asterisk-en", "asterisk-it"]
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -70,8 +71,10 @@ def test_ridge_and_its_left_out_scores_match_scikit_learn():
 def test_offsets_add_up_over_stretches():
     frames = np.random.default_rng(0).normal(size=(300, 4))
     mixture = fit_mixture(frames, 4)
-    parts = [supervector.offsets(mixture, part) for part in (frames[:70], frames[70:], frames[:0])]
-    assert np.allclose(sum(parts), supervector.offsets(mixture, frames), atol=1e-3)
+    parts = [
+        supervector.baum_welch(mixture, part) for part in (frames[:70], frames[70:], frames[:0])
+    ]
+    assert np.allclose(sum(parts), supervector.baum_welch(mixture, frames), atol=1e-3)
 
 
 def test_a_planted_nuisance_direction_is_found():

@@ -17,7 +17,7 @@ import nbformat
 
 from sidlib.book.site import PACKAGE
 from sidlib.errors import InputError
-from sidlib.files import atomic
+from sidlib.io.files import atomic
 
 CELL_TIMEOUT = 600  # seconds
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}

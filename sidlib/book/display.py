@@ -20,12 +20,12 @@ from IPython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from sidlib.audio import resample, valid_audio
 from sidlib.corpora import starter
 from sidlib.errors import InputError
-from sidlib.evaluation.intervals import Interval
+from sidlib.io.audio import resample, valid_audio
+from sidlib.io.recordings import Recording
+from sidlib.metrics.intervals import Interval
 from sidlib.plots import STYLE
-from sidlib.recordings import Recording
 
 if TYPE_CHECKING:
     from sidlib.experiments.claims import Claim, Finding

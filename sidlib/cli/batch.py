@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sidlib.cli.output import complain
-from sidlib.decoding import check_file
 from sidlib.errors import InputError
-from sidlib.manifest import find_audio
+from sidlib.io.decoding import check_file
+from sidlib.io.manifest import find_audio
 
 
 class Batch:

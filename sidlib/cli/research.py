@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from sidlib.cli.output import answer, complain
 from sidlib.errors import InputError
-from sidlib.files import check_writable
+from sidlib.io.files import check_writable
 
 
 def book(options: Namespace) -> None:
@@ -56,8 +56,8 @@ def download(options: Namespace) -> bool:
 
 def retrain(options: Namespace) -> None:
     """Train a shipped model again, and print its file."""
+    from sidlib.io.weights import SHIPPED
     from sidlib.training import retrain
-    from sidlib.weights import SHIPPED
 
     check_writable(options.out or SHIPPED / f"{options.name}.npz", force=options.force)
     answer(retrain(options.name, options.out, jobs=options.jobs))

@@ -13,13 +13,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import soundfile
 
-from sidlib.audio import load_audio
 from sidlib.cli.batch import Batch
 from sidlib.cli.output import answer
-from sidlib.decoding import decode, probe
 from sidlib.errors import InputError
-from sidlib.files import check_writable
-from sidlib.parallel import attempt, each
+from sidlib.io.audio import load_audio
+from sidlib.io.decoding import decode, probe
+from sidlib.io.files import check_writable
+from sidlib.parallel import attempt, parallel_map
 from sidlib.recipes.base import MIN_SECONDS
 from sidlib.separation import RATE, Stems, separate_stream
 
@@ -46,7 +46,7 @@ def separate(options: Namespace) -> bool:
     with TemporaryDirectory(".part", ".", options.out, ignore_cleanup_errors=True) as scratch:
         tasks = [(Path(name).absolute(), Path(scratch).absolute()) for name, _ in work]
         write = partial(attempt, partial(_write_stems, options.method))
-        results = each(write, tasks, jobs=options.jobs, title="Separating")
+        results = parallel_map(write, tasks, jobs=options.jobs, title="Separating")
         for (name, targets), written in zip(work, results, strict=True):
             if isinstance(written, InputError):
                 batch.fail(written)

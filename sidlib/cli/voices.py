@@ -3,12 +3,12 @@
 from argparse import Namespace
 from collections.abc import Callable
 
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays
 from sidlib.cli.batch import Batch
 from sidlib.cli.output import answer, answer_json, complain
 from sidlib.errors import InputError
-from sidlib.files import check_writable
-from sidlib.manifest import clean_name, read_source
+from sidlib.io.files import check_writable
+from sidlib.io.manifest import clean_name, read_source
 from sidlib.recipes import model as models
 
 LOWEST_SCORE = -1e30  # JSON has no minus infinity

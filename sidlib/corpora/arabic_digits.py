@@ -1,7 +1,7 @@
 """The digits of Arabic Speech Commands (Ghandoura, Hjabo and Al Dakkak 2021)."""
 
 from sidlib.corpora.catalogue import audio_files
-from sidlib.recordings import Recording
+from sidlib.io.recordings import Recording
 
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 SPLIT_OF_ROUND = ("train",) * 4 + ("tune",) * 2 + ("test",) * 4

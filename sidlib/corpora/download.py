@@ -19,7 +19,7 @@ import pooch
 
 from sidlib.corpora.catalogue import CORPORA, folder
 from sidlib.errors import InputError
-from sidlib.files import atomic
+from sidlib.io.files import atomic
 
 CHECKSUMS = Path(__file__).with_name("checksums")
 LARGEST_FILE = 64 << 20  # bytes; no corpus has a file near this size

@@ -10,7 +10,7 @@ import numpy as np
 
 from sidlib.corpora.catalogue import audio_files, folder
 from sidlib.errors import InputError
-from sidlib.recordings import Recording
+from sidlib.io.recordings import Recording
 
 EXCERPT_SECONDS = 12.0
 FOUR_ARTISTS = ("Norine Braun", "William Brooks", "Arthur Yoria", "Shane Jackman")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidlib.audio import load_audio
 from sidlib.corpora.catalogue import audio_files
-from sidlib.recordings import Recording
+from sidlib.io.audio import load_audio
+from sidlib.io.recordings import Recording
 from sidlib.spectral import frames
 
 ENROL_SECONDS = 60

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sidlib.corpora.catalogue import audio_files
-from sidlib.recordings import Recording
+from sidlib.io.recordings import Recording
 
 DEVELOPMENT_SINGERS = ("abjones", "amy")
 SINGER_FOLDS = (

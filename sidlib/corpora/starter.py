@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from sidlib.errors import InputError
-from sidlib.recordings import Recording
+from sidlib.io.recordings import Recording
 
 FOLDER = Path(__file__).with_name("starter_data")
 PLAYABLE = ("asterisk-en", "asterisk-fr", "asterisk-it", "asterisk-ru")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sidlib.corpora.catalogue import audio_files
-from sidlib.recordings import Recording
+from sidlib.io.recordings import Recording
 
 SONGS = (
     "Fairy Bot Orchestra - Heaven can't wait",

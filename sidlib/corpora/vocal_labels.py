@@ -3,8 +3,8 @@
 import numpy as np
 
 from sidlib.corpora import mir1k, ultrastar
+from sidlib.io.recordings import Recording
 from sidlib.recipes.vocals import bridge, runs
-from sidlib.recordings import Recording
 
 MAIN_SINGER = "Jonathan Coulton"  # sings 12 of UltraStar's 15 songs
 

@@ -1,1 +1,1 @@
-"""Splits, metrics and intervals."""
+"""Protocols, the one loop that fits and scores, and its table of scores."""

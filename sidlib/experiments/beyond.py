@@ -1,10 +1,10 @@
 """Experiments on the default separator, on `singer` and `speaker`, and on their peers."""
 
-from sidlib.experiments import beyond_parts, beyond_separation, beyond_voices, peers
+from sidlib.experiments import ablations, beyond_separation, beyond_voices, peers
 
 EXPERIMENTS = [
     beyond_separation.SEPARATOR,
     *beyond_voices.EXPERIMENTS,
-    beyond_parts.PARTS,
+    ablations.PARTS,
     *peers.EXPERIMENTS,
 ]

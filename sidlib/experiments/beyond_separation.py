@@ -6,17 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays, nest, unnest
 from sidlib.corpora import mir1k, starter
-from sidlib.evaluation.intervals import Interval, mean_interval
 from sidlib.experiments.noyum_separation import RATIOS_DB, gnsdr, paper_voice, separation_trials
 from sidlib.experiments.protocols import fold_separator
 from sidlib.experiments.store import Experiment
-from sidlib.recordings import Recording
+from sidlib.io.recordings import Recording
+from sidlib.io.weights import Weights, shipped
+from sidlib.metrics.intervals import Interval, mean_interval
 from sidlib.separation import separate
 from sidlib.separation.learned import mask_of
 from sidlib.training import separator
-from sidlib.weights import Weights, nest, shipped, unnest
 
 
 def learned_voice(weights: Weights, mixture: np.ndarray) -> np.ndarray:

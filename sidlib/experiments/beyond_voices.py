@@ -6,19 +6,20 @@ from dataclasses import replace
 import numpy as np
 from scipy import fft
 
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays, nest, unnest
 from sidlib.corpora import mir1k, starter
-from sidlib.evaluation.detection import eer
-from sidlib.evaluation.intervals import Interval, bootstrap, mean_interval
 from sidlib.experiments import protocols
 from sidlib.experiments.protocols import Fold, closed_set, hear, song_fold
 from sidlib.experiments.store import Experiment
 from sidlib.experiments.strangers import SEEDS, open_set, share
 from sidlib.experiments.trials import correct
+from sidlib.io.recordings import Recording
+from sidlib.io.weights import Weights
+from sidlib.metrics.detection import eer
+from sidlib.metrics.intervals import Interval, bootstrap, mean_interval
 from sidlib.recipes.base import Recipe
-from sidlib.recipes.best import Singer, Speaker
-from sidlib.recordings import Recording
-from sidlib.weights import Weights, nest, unnest
+from sidlib.recipes.singer import Singer
+from sidlib.recipes.speaker import Speaker
 
 
 def telephone(audio: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sidlib.evaluation.intervals import Interval
+from sidlib.metrics.intervals import Interval
 
 
 class Finding(NamedTuple):

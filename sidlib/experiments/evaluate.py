@@ -11,19 +11,19 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from sidlib import cache
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays
 from sidlib.errors import InputError
-from sidlib.evaluation.splits import group_folds
-from sidlib.experiments.duplicates import duplicate_pairs, sketch
+from sidlib.evaluation.duplicates import duplicate_pairs, sketch
 from sidlib.experiments.summary import Evaluation, Trials
 from sidlib.experiments.trials import identification_trials
-from sidlib.manifest import Pair, is_pair_list, read_pairs, read_source
-from sidlib.parallel import attempt, each
+from sidlib.io import cache
+from sidlib.io.manifest import Pair, is_pair_list, read_pairs, read_source
+from sidlib.io.recordings import Recording
+from sidlib.models.splits import group_folds
+from sidlib.parallel import attempt, parallel_map
 from sidlib.progress import progress
 from sidlib.recipes import make_recipe
 from sidlib.recipes.base import Example, Recipe, features_of
-from sidlib.recordings import Recording
 
 Splits = list[tuple[np.ndarray, np.ndarray]]
 DEFAULT_RECIPES = ("singer", "speaker")
@@ -88,7 +88,7 @@ def _readable(
     work: Callable[[Recording], list[Arrays] | InputError]
     work = partial(attempt, partial(_analyse, list(recipes)))
     good, heard = [], []
-    results = list(each(work, recordings, jobs=jobs, title="Analysing"))
+    results = list(parallel_map(work, recordings, jobs=jobs, title="Analysing"))
     for recording, result in zip(recordings, results, strict=True):
         if isinstance(result, InputError):
             evaluation.errors.append(str(result))

@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from sidlib.cache import Arrays
-from sidlib.evaluation.intervals import Interval, mean_interval
-from sidlib.evaluation.metrics import balanced_accuracy
+from sidlib.arrays import Arrays, unnest
 from sidlib.experiments import maddage_detection as detection
 from sidlib.experiments import maddage_rhythm as rhythm
 from sidlib.experiments import maddage_singers as singers
 from sidlib.experiments import maddage_vocals as vocals
 from sidlib.experiments import store
 from sidlib.experiments.claims import Claim, Finding
+from sidlib.metrics.classification import balanced_accuracy
+from sidlib.metrics.intervals import Interval, mean_interval
 from sidlib.recipes.maddage import SUB_FRAMES
-from sidlib.weights import unnest
 
 EXPERIMENTS = [rhythm.EXPERIMENT, detection.EXPERIMENT, vocals.EXPERIMENT, *singers.EXPERIMENTS]
 

@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidlib.audio import rms
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays
 from sidlib.corpora import starter, ultrastar
 from sidlib.corpora.vocal_labels import phrases, singer_folds, sung_share
-from sidlib.evaluation.intervals import Interval, bootstrap
-from sidlib.evaluation.metrics import balanced_accuracy
-from sidlib.evaluation.splits import group_folds
 from sidlib.experiments.store import Experiment
 from sidlib.features.cepstra import frame_cepstra, octave_edges
-from sidlib.parallel import each
+from sidlib.io.audio import rms
+from sidlib.io.recordings import Recording
+from sidlib.metrics.classification import balanced_accuracy
+from sidlib.metrics.intervals import Interval, bootstrap
+from sidlib.models.splits import group_folds
+from sidlib.parallel import parallel_map
 from sidlib.recipes.maddage import DETECTOR_ORDER, vocal_margin
-from sidlib.recordings import Recording
 from sidlib.rhythm import beat_frames, track_rhythm
 from sidlib.spectral import mel_edges
 from sidlib.training import vocal_svm
@@ -99,7 +99,7 @@ def _cross_validate(
 
 def _run(jobs: int | None) -> Arrays:
     songs = ultrastar.songs()
-    views = list(each(_song_views, songs, jobs=jobs))
+    views = list(parallel_map(_song_views, songs, jobs=jobs))
     beats = [view["oscc-beat"] for view in views]
     times = [instants(len(view.nearest) * GRID) for view in beats]
     results = {

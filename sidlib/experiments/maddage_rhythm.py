@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays
 from sidlib.corpora import emotify, starter, ultrastar
 from sidlib.corpora.generated import STYLES, generate_music
 from sidlib.experiments.store import Experiment
-from sidlib.parallel import each
-from sidlib.recordings import Recording
+from sidlib.io.recordings import Recording
+from sidlib.parallel import parallel_map
 from sidlib.rhythm import track_rhythm
 
 PIECES = 400
@@ -50,8 +50,8 @@ def _real(song: Recording) -> tuple[float, float, float]:
 
 def _run(jobs: int | None) -> Arrays:
     songs = [*ultrastar.songs(), *emotify.songs()]
-    tempo, found, beats = np.array(list(each(_generated, range(PIECES), jobs=jobs))).T
-    peer, ours, agreed = np.array(list(each(_real, songs, jobs=jobs))).T
+    tempo, found, beats = np.array(list(parallel_map(_generated, range(PIECES), jobs=jobs))).T
+    peer, ours, agreed = np.array(list(parallel_map(_real, songs, jobs=jobs))).T
     return {
         "tempo": tempo,
         "found": found,

@@ -5,16 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays, nest, unnest
 from sidlib.corpora import emotify, starter
 from sidlib.experiments.store import Experiment
 from sidlib.experiments.trials import fixed_split
-from sidlib.parallel import each
+from sidlib.io.recordings import Recording
+from sidlib.parallel import parallel_map
 from sidlib.recipes.base import analyse, examples_of
 from sidlib.recipes.maddage import VocalInstrumental, fuse
-from sidlib.recordings import Recording
 from sidlib.separation import separate
-from sidlib.weights import nest, unnest
 
 MODELS = {"instrumental": (0.0, 1.0), "vocal": (1.0, 0.0), "combined": (1.0, 0.6)}  # alpha, beta
 Split = tuple[np.ndarray, np.ndarray]
@@ -89,7 +88,7 @@ def _trials(
 
 def _run(stem: str, jobs: int | None) -> Arrays:
     songs = emotify.songs()
-    features = list(each(partial(_features, stem), songs, jobs=jobs, title="Analysing"))
+    features = list(parallel_map(partial(_features, stem), songs, jobs=jobs, title="Analysing"))
     results = nest("songs", _trials(songs, features, fixed_split(songs)))
     results |= nest("albums", _trials(songs, features, album_folds(songs)))
     if stem == "mixture":

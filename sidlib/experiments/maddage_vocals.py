@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays
 from sidlib.corpora import starter, ultrastar
 from sidlib.corpora.vocal_labels import phrases, singer_folds
-from sidlib.evaluation.metrics import balanced_accuracy
 from sidlib.experiments.maddage_detection import inside, instants
 from sidlib.experiments.store import Experiment
-from sidlib.parallel import each
+from sidlib.metrics.classification import balanced_accuracy
+from sidlib.parallel import parallel_map
 from sidlib.recipes.vocals import BANDS, STEP, segments_of, vocal_odds
 from sidlib.training import vocals
 
@@ -32,7 +32,7 @@ def _best_threshold(lessons: list[vocals.Lesson], steps: int) -> float:
 
 def _run(jobs: int | None) -> Arrays:
     songs = ultrastar.songs()
-    lessons = list(each(vocals.song_lessons, songs, jobs=jobs))
+    lessons = list(parallel_map(vocals.song_lessons, songs, jobs=jobs))
     shared = vocals.shared_lessons(jobs=jobs)
     rows = {}
     for train, test in singer_folds(songs):

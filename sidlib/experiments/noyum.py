@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sidlib.evaluation.intervals import mean_interval
 from sidlib.experiments import store
 from sidlib.experiments.claims import Claim, Finding
 from sidlib.experiments.noyum_identification import EMOTIFY, MIR1K, accuracy
@@ -16,6 +15,7 @@ from sidlib.experiments.noyum_separation import (
     chosen_factor,
     gnsdr,
 )
+from sidlib.metrics.intervals import mean_interval
 
 EXPERIMENTS = [SEPARATION, DENOISING, EMOTIFY, MIR1K]
 PROTOCOLS = {"emotify-4": EMOTIFY.name, "mir1k-18": MIR1K.name}

@@ -7,21 +7,20 @@ from functools import partial
 
 import numpy as np
 
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays, nest, unnest
 from sidlib.corpora import emotify, mir1k, starter
-from sidlib.evaluation.intervals import Interval, mean_interval
-from sidlib.evaluation.splits import group_folds
 from sidlib.experiments.store import Experiment
 from sidlib.experiments.trials import fixed_split, identification_trials
 from sidlib.features.dwt import FAMILIES
+from sidlib.io.recordings import Recording
+from sidlib.metrics.intervals import Interval, mean_interval
 from sidlib.models.projection import Projection
 from sidlib.models.search import Choice, nested_search
+from sidlib.models.splits import group_folds
 from sidlib.models.svm import KERNELS, fit_svms, svm_grid
-from sidlib.parallel import each
+from sidlib.parallel import parallel_map
 from sidlib.recipes.base import Example, Recipe, analyse, examples_of
 from sidlib.recipes.noyum import DwtGmm, DwtSvm, MfccGmm, MfccSvm, Noyum
-from sidlib.recordings import Recording
-from sidlib.weights import nest, unnest
 
 Splits = Sequence[tuple[np.ndarray, np.ndarray]]
 RIVALS = tuple(wavelet for wavelet in FAMILIES.values() if wavelet != "db4")
@@ -142,7 +141,7 @@ def _compare(
     `leak_folds` gives the folds and repeats of those last two. The features of the front ends in
     `stored_rows` are returned too, for the chapters to work on.
     """
-    described = list(each(partial(_describe, raw_seconds * 16000), recordings, jobs=jobs))
+    described = list(parallel_map(partial(_describe, raw_seconds * 16000), recordings, jobs=jobs))
     rows = {name: np.stack([one.pop(name) for one in described]) for name in (*FRONT_ENDS, "raw")}
     timed = slice(None, None, max(1, len(recordings) // TIMED_EXCERPTS))
     voices, truth = np.unique([r.label for r in recordings], return_inverse=True)
@@ -160,7 +159,7 @@ def _compare(
     for system in ("dwt linear", "mfcc linear"):
         tasks[f"{system} grouped"] = system, recordings, rows, _folds(recordings, *leak_folds)
         tasks[f"{system} shuffled"] = system, apart, rows, _folds(apart, *leak_folds)
-    results = each(lambda task: system_trials(*task), list(tasks.values()), jobs=jobs)
+    results = parallel_map(lambda task: system_trials(*task), list(tasks.values()), jobs=jobs)
     for name, trials in zip(tasks, results, strict=True):
         arrays |= nest(name, trials)
     return arrays

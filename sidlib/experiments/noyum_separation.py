@@ -6,18 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from sidlib.audio import accompany, rms
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays, nest
 from sidlib.corpora import mir1k, starter
-from sidlib.evaluation.intervals import Interval, mean_interval
-from sidlib.evaluation.metrics import nsdr
 from sidlib.experiments.store import Experiment
 from sidlib.features.dwt import FACTORS, denoising_gains
-from sidlib.parallel import each
-from sidlib.recordings import Recording
+from sidlib.io.audio import accompany, rms
+from sidlib.io.recordings import Recording
+from sidlib.metrics.intervals import Interval, mean_interval
+from sidlib.metrics.separation import nsdr
+from sidlib.parallel import parallel_map
 from sidlib.separation import separate
 from sidlib.separation.rpca import MASK_TOLERANCE, rpca_mask
-from sidlib.weights import nest
 
 RATIOS_DB = (-5.0, 0.0, 5.0)  # of the voice's energy to the accompaniment's
 TOLERANCES = (0.3, 0.2, 0.1, MASK_TOLERANCE, 0.01, 0.001)
@@ -60,7 +59,7 @@ def separation_trials(
         "development", which is true for the singers on whom settings are chosen.
     """
     work = partial(_clip_nsdr, separator, ratios_db)
-    gains, samples = zip(*each(work, clips, jobs=jobs, title="Separating"), strict=True)
+    gains, samples = zip(*parallel_map(work, clips, jobs=jobs, title="Separating"), strict=True)
     arrays = {"nsdr": np.array(gains, np.float32), "samples": np.array(samples)}
     return arrays | {"ratios_db": np.array(ratios_db)} | _about(clips)
 
@@ -104,7 +103,7 @@ def _clip_gains(numbered: tuple[int, Recording]) -> np.ndarray:
 
 def _run_denoising(jobs: int | None) -> Arrays:
     clips = mir1k.clips()[::5]
-    gains = list(each(_clip_gains, list(enumerate(clips)), jobs=jobs, title="Denoising"))
+    gains = list(parallel_map(_clip_gains, list(enumerate(clips)), jobs=jobs, title="Denoising"))
     return {"gains": np.array(gains, np.float32)} | _about(clips)
 
 

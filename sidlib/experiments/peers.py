@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays, nest, unnest
 from sidlib.errors import InputError
 from sidlib.experiments import protocols, store
 from sidlib.experiments.beyond_separation import learned_voice
@@ -17,11 +17,11 @@ from sidlib.experiments.protocols import closed_set
 from sidlib.experiments.store import Experiment
 from sidlib.experiments.trials import correct
 from sidlib.features.cepstra import mfcc
+from sidlib.io.weights import Weights, shipped
 from sidlib.models.gmm import Mixture
 from sidlib.recipes.base import Example, Recipe
 from sidlib.recipes.embedding import Embedding
 from sidlib.recipes.voiceprint import by_voice
-from sidlib.weights import Weights, nest, shipped, unnest
 
 Maker = Callable[[Weights | None, str], Recipe]  # from a separator, if any, and "song" or "speech"
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays, nest
 from sidlib.corpora import emotify, librispeech, mir1k
 from sidlib.experiments import store
 from sidlib.experiments.maddage_singers import album_folds
 from sidlib.experiments.trials import fixed_split
-from sidlib.parallel import each
+from sidlib.io.recordings import Recording
+from sidlib.io.weights import Weights
+from sidlib.parallel import parallel_map
 from sidlib.recipes.base import Example, Recipe, analyse, join
-from sidlib.recordings import Recording
-from sidlib.weights import Weights, nest
 
 Channel = Callable[[np.ndarray], np.ndarray]
 
@@ -68,7 +68,9 @@ def hear(
     jobs: int | None = None,
 ) -> list[Heard]:
     """Analyse recordings, each passed through `channel` first."""
-    return list(each(partial(_hear, recipe, channel), recordings, jobs=jobs, title="Analysing"))
+    return list(
+        parallel_map(partial(_hear, recipe, channel), recordings, jobs=jobs, title="Analysing")
+    )
 
 
 def whole(clips: Sequence[Heard]) -> list[Heard]:
@@ -110,7 +112,7 @@ def _excerpts(recipe: Recipe, song: Recording) -> list[Heard]:
 def emotify_8(recipe: Recipe, *, jobs: int | None = None) -> tuple[list[Fold], list[Fold]]:
     """`emotify-8` with songs held out, and with albums held out."""
     songs = emotify.songs()
-    heard = list(each(partial(_excerpts, recipe), songs, jobs=jobs, title="Analysing"))
+    heard = list(parallel_map(partial(_excerpts, recipe), songs, jobs=jobs, title="Analysing"))
 
     def fold(*split: np.ndarray) -> Fold:
         return song_fold(recipe, *([cut for i in part for cut in heard[i]] for part in split))
@@ -136,8 +138,10 @@ def librispeech_29(
 ) -> list[Fold]:
     """`librispeech-29` with 4 s tests, which pass through `channel`."""
     protocol = librispeech.librispeech_29()
-    train = list(each(partial(_enrolment, recipe), protocol.enrol, jobs=jobs))
-    tests = each(partial(_tests, recipe, channel), protocol.test, jobs=jobs, title="Analysing")
+    train = list(parallel_map(partial(_enrolment, recipe), protocol.enrol, jobs=jobs))
+    tests = parallel_map(
+        partial(_tests, recipe, channel), protocol.test, jobs=jobs, title="Analysing"
+    )
     return [Fold(recipe, train, {"clip": [cut for chapter in tests for cut in chapter]})]
 
 

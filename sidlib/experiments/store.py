@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays, nest, unnest
 from sidlib.corpora.catalogue import audio_files
 from sidlib.errors import InputError
-from sidlib.weights import Weights, nest, unnest
+from sidlib.io.weights import Weights
 
 LIBRARIES = ("sidlib", "numpy", "scipy", "scikit-learn", "PyWavelets", "av", "soxr")
 

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sidlib.cache import Arrays
-from sidlib.evaluation.intervals import Interval, mean_interval
+from sidlib.arrays import Arrays, nest
 from sidlib.experiments.protocols import Fold, voices_of
+from sidlib.metrics.intervals import Interval, mean_interval
 from sidlib.models.calibrator import threshold
 from sidlib.recipes.model import choose
 from sidlib.recipes.voiceprint import Voiceprint
-from sidlib.weights import nest
 
 SEEDS = 20
 VERIFY_RATE = 0.01

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidlib.evaluation.detection import best_threshold, eer, min_dcf
-from sidlib.evaluation.intervals import Interval, bootstrap, mean_interval
+from sidlib.metrics.detection import best_threshold, eer, min_dcf
+from sidlib.metrics.intervals import Interval, bootstrap, mean_interval
 
 FEW_GROUPS = 20
 

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidlib.cache import Arrays
-from sidlib.evaluation import detection
-from sidlib.evaluation.intervals import bootstrap, mean_interval
+from sidlib.arrays import Arrays
 from sidlib.experiments import store, tadj_trials
 from sidlib.experiments.claims import Claim, Finding
 from sidlib.experiments.tadj_trials import LEAKS, SYSTEMS, run_manifest
+from sidlib.metrics import detection
+from sidlib.metrics.intervals import bootstrap, mean_interval
 
 __all__ = ["EXPERIMENTS", "claims", "findings", "run_manifest", "summary"]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays
 from sidlib.recipes.tadj import CEPSTRA, Mfdwc
 from sidlib.recipes.verifier import Verifier
 

@@ -8,20 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from sidlib import spectral
-from sidlib.audio import rms
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays, nest
 from sidlib.corpora import arabic_digits, librispeech, starter
 from sidlib.errors import InputError
-from sidlib.evaluation.splits import group_folds
 from sidlib.experiments.tadj_leak import Leaking, with_true_tree
-from sidlib.manifest import read_source
+from sidlib.io.audio import rms
+from sidlib.io.manifest import read_source
+from sidlib.io.recordings import Recording
 from sidlib.models import hmm
-from sidlib.parallel import each
+from sidlib.models.splits import group_folds
+from sidlib.parallel import parallel_map
 from sidlib.recipes.base import Example, join
 from sidlib.recipes.tadj import NODES, BestBasis, Bsat, Mfcc, Mfdwc
 from sidlib.recipes.verifier import ONLY_STATE, Verifier, observe
-from sidlib.recordings import Recording
-from sidlib.weights import nest
 
 SR = 8000
 SEED = 0
@@ -134,7 +133,7 @@ def compare(trials: Trials, *, systems: Sequence[str] = ALL, jobs: int | None = 
     results = {
         f"truth/{c}": np.array([t.voice for t in tests]) for c, tests in trials.tests.items()
     }
-    for scores in each(partial(_run_system, trials), systems, jobs=jobs, title="Systems"):
+    for scores in parallel_map(partial(_run_system, trials), systems, jobs=jobs, title="Systems"):
         results |= scores
     return results
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays
+from sidlib.io.recordings import Recording
 from sidlib.recipes.base import Recipe, examples_of
-from sidlib.recordings import Recording
 
 
 def fixed_split(recordings: Sequence[Recording]) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sidlib import spectral
-from sidlib.audio import valid_audio
+from sidlib.io.audio import valid_audio
 
 OCTAVE_LIMITS = (0, 128, 256, 512, 1024, 2048, 4096, 8192, np.inf)
 TRIANGLES_PER_OCTAVE = (6, 8, 12, 12, 8, 8, 6, 4)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import pywt
 
-from sidlib.audio import valid_audio
 from sidlib.errors import InputError
+from sidlib.io.audio import valid_audio
 
 # One member of each family, all with four vanishing moments.
 FAMILIES = {"Daubechies": "db4", "Symlets": "sym4", "Coiflets": "coif2", "Biorthogonal": "bior4.4"}

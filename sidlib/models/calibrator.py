@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays
 
 QUANTILES = np.array([-2.0, 0.0, 1.0, 2.0, 3.0])  # where the scale is pinned to the normal
 STRANGER_RATE, SPARE_SHARES = 0.05, 8

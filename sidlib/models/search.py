@@ -5,8 +5,8 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from sidlib.evaluation.splits import group_folds
 from sidlib.models.projection import Projection, fit_projection
+from sidlib.models.splits import group_folds
 
 
 class Classifier(Protocol):

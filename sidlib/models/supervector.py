@@ -12,7 +12,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / (np.sqrt(np.vecdot(vectors, vectors))[..., None] + 1e-12)
 
 
-def offsets(background: Mixture, features: np.ndarray) -> np.ndarray:
+def baum_welch(background: Mixture, features: np.ndarray) -> np.ndarray:
     """Per component, its count of frames and their summed standardised offsets: (M, 1 + D).
 
     These add up over stretches of audio, so they are what a recipe keeps.
@@ -23,7 +23,7 @@ def offsets(background: Mixture, features: np.ndarray) -> np.ndarray:
 
 
 def supervectors(totals: np.ndarray) -> np.ndarray:
-    """Unit vectors, (rows, M * D), from `offsets`, (rows, M, 1 + D).
+    """Unit vectors, (rows, M * D), from `baum_welch` statistics, (rows, M, 1 + D).
 
     Dividing by the count would give MAP-adapted means, and by its root would give every component
     equal noise. The power used lies between the two.
@@ -33,7 +33,7 @@ def supervectors(totals: np.ndarray) -> np.ndarray:
 
 
 def novelty(totals: np.ndarray, weights: np.ndarray) -> float:
-    """Kullback-Leibler divergence of the components' use in `offsets` from their `weights`."""
+    """Kullback-Leibler divergence of the components' use in `totals` from their `weights`."""
     counts = totals[..., 0].sum(axis=0, dtype=np.float64) + 1
     shares = counts / counts.sum()
     return float(shares @ np.log(shares / weights))

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from sidlib.recipes.base import Recipe
 
 RECIPES = {
-    "singer": "best.Singer",
-    "speaker": "best.Speaker",
+    "singer": "singer.Singer",
+    "speaker": "speaker.Speaker",
     "dwt-svm": "noyum.DwtSvm",
     "dwt-gmm": "noyum.DwtGmm",
     "mfcc-svm": "noyum.MfccSvm",

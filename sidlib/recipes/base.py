@@ -8,12 +8,12 @@ from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from sidlib import cache
-from sidlib.audio import rebuffer, rms
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays
 from sidlib.errors import InputError
-from sidlib.parallel import ahead, each
-from sidlib.recordings import Recording
+from sidlib.io import cache
+from sidlib.io.audio import rebuffer, rms
+from sidlib.io.recordings import Recording
+from sidlib.parallel import parallel_map, thread_map
 
 MIN_SECONDS = 0.25
 LEVEL = 0.1  # every piece is brought to this RMS, so that no recipe hears the volume
@@ -73,7 +73,9 @@ def analyse(recipe: Recipe, blocks: Iterable[np.ndarray], *, name: str = "the au
     """Features of a signal that arrives in blocks at the recipe's rate; `[audio]` will do."""
     cut = rebuffer(blocks, recipe.piece_seconds * recipe.sr)
     long = (piece for piece in cut if len(piece) >= MIN_SECONDS * recipe.sr)
-    pieces = list(ahead(lambda piece: recipe.extract(piece * np.float32(LEVEL / rms(piece))), long))
+    pieces = list(
+        thread_map(lambda piece: recipe.extract(piece * np.float32(LEVEL / rms(piece))), long)
+    )
     if not pieces:
         raise InputError(f"{name}: too short; at least {MIN_SECONDS} s of audio are needed")
     return join(pieces)
@@ -96,7 +98,9 @@ def features_of_all(
     recipe: Recipe, recordings: Sequence[Recording], *, jobs: int | None = None
 ) -> list[Arrays]:
     """Each recording's features, computed in parallel."""
-    features = list(each(partial(features_of, recipe), recordings, jobs=jobs, title="Analysing"))
+    features = list(
+        parallel_map(partial(features_of, recipe), recordings, jobs=jobs, title="Analysing")
+    )
     cache.trim()
     return features
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays
 from sidlib.models.supervector import class_means, unit
 from sidlib.recipes.base import Example, Recipe
 

@@ -6,15 +6,15 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from sidlib.audio import rms
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays, nest, unnest
 from sidlib.features.cepstra import oscc
 from sidlib.features.lpc import frame_lpcc
+from sidlib.io.audio import rms
+from sidlib.io.weights import Weights, shipped
 from sidlib.models.gmm import Mixture, fit_mixture
 from sidlib.models.svm import Svm
 from sidlib.recipes.base import Example, Recipe
 from sidlib.rhythm import beat_frames, track_rhythm
-from sidlib.weights import Weights, nest, shipped, unnest
 
 PARTS = {"vocal": 15, "instrumental": 25}  # Gaussians per model, from the paper's Table 1
 DETECTOR_ORDER, INSTRUMENTAL_ORDER, VOCAL_ORDER, LPC_ORDER = 10, 20, 12, 16

@@ -9,19 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidlib import cache
-from sidlib.audio import resample, valid_audio
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays
 from sidlib.errors import InputError
-from sidlib.manifest import read_source
+from sidlib.io import cache
+from sidlib.io.audio import resample, valid_audio
+from sidlib.io.manifest import read_source
+from sidlib.io.recordings import Recording
 from sidlib.models.calibrator import naming_threshold, threshold
-from sidlib.parallel import attempt, each
+from sidlib.parallel import attempt, parallel_map
 from sidlib.recipes import make_recipe, modelfile
 from sidlib.recipes.base import Example, Recipe, analyse, features_of
-from sidlib.recipes.best import judge_for
 from sidlib.recipes.modelfile import Part
+from sidlib.recipes.singer import Singer
+from sidlib.recipes.speaker import Speaker
 from sidlib.recipes.voiceprint import Voiceprint
-from sidlib.recordings import Recording
 
 Audio = str | os.PathLike[str] | Recording | np.ndarray
 MIN_ENROL_SECONDS = 2.0
@@ -84,7 +85,7 @@ class Model:
         """
         work: Callable[[Audio], list[Arrays] | InputError]
         work = partial(attempt, partial(_hear, [part.recipe for part in self.parts], sr))
-        yield from each(work, audio, jobs=jobs, title="Analysing")
+        yield from parallel_map(work, audio, jobs=jobs, title="Analysing")
         if not all(isinstance(one, np.ndarray) for one in audio):  # arrays bypass the cache
             cache.trim()
 
@@ -231,3 +232,8 @@ def train(
 def load_model(path: str | os.PathLike[str]) -> Model:
     """Read a model that `Model.save` or `sidlib train` wrote."""
     return Model(*modelfile.read(Path(path)))
+
+
+def judge_for(recipe: Recipe) -> Voiceprint:
+    """The recipe that decides whether one of the papers' recipes names anybody."""
+    return Singer() if recipe.kind == "song" else Speaker()

@@ -12,12 +12,12 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 
 from sidlib import __version__
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays, nest, unnest
 from sidlib.errors import InputError
-from sidlib.files import atomic
+from sidlib.io.files import atomic
+from sidlib.io.weights import Weights
 from sidlib.recipes import RECIPES, make_recipe
 from sidlib.recipes.base import Example, Recipe, join
-from sidlib.weights import Weights, nest, unnest
 
 FORMAT = 1
 MAX_EXPANSION = 100  # a model is stored unpacked, so an archive that swells more is not one

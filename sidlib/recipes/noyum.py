@@ -7,17 +7,16 @@ from typing import ClassVar
 
 import numpy as np
 
-from sidlib.audio import rms
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays, nest, unnest
 from sidlib.features.cepstra import mfcc
 from sidlib.features.dwt import FACTOR, subband_statistics
+from sidlib.io.audio import rms
 from sidlib.models.class_mixtures import GMM_GRID, ClassMixtures, fit_class_mixtures
 from sidlib.models.projection import Projection
 from sidlib.models.search import Choice, nested_search
 from sidlib.models.svm import Svm, fit_svms, svm_grid
 from sidlib.recipes.base import Example, Recipe
 from sidlib.separation import separate
-from sidlib.weights import nest, unnest
 
 EXCERPT_SECONDS = 12
 QUIET = 0.01  # an excerpt with less than this share of the recording's RMS is skipped

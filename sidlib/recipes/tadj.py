@@ -7,14 +7,14 @@ from functools import cache
 import numpy as np
 
 from sidlib import spectral
-from sidlib.cache import Arrays
-from sidlib.evaluation.detection import eer
+from sidlib.arrays import Arrays
 from sidlib.features import packets
 from sidlib.features.bsat import abstract_tree
 from sidlib.features.cepstra import frame_cepstra
+from sidlib.io.weights import shipped
+from sidlib.metrics.detection import eer
 from sidlib.recipes.base import Example, join
 from sidlib.recipes.verifier import Verifier
-from sidlib.weights import shipped
 
 FRAME_SECONDS, HOP_SECONDS = 0.025, 0.010
 CEPSTRA, MEL_BANDS, LIFTER = 12, 20, 22

@@ -11,13 +11,12 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from sidlib import spectral
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays, nest
 from sidlib.errors import InputError
 from sidlib.models import hmm
 from sidlib.models.gmm import Mixture
 from sidlib.models.lexicon import PAUSE, Lexicon, split_words
 from sidlib.recipes.base import Example, Recipe, join
-from sidlib.weights import nest
 
 BACKGROUND_FRAMES = 20_000  # the most that fit a background GMM, so that time is linear in voices
 STATE_FRAMES = 400  # likewise for one state of a word

@@ -3,11 +3,12 @@
 import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
-from sidlib import network, spectral
-from sidlib.audio import rebuffer, resample, valid_audio
+from sidlib import spectral
+from sidlib.io.audio import rebuffer, resample, valid_audio
+from sidlib.io.weights import Weights, shipped
+from sidlib.models import network
 from sidlib.separation import HOP, RATE
 from sidlib.separation.learned import learned_mask
-from sidlib.weights import Weights, shipped
 
 POOL = 4  # spectrogram frames per decision
 STEP = POOL * HOP / RATE  # seconds per decision

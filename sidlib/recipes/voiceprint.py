@@ -7,15 +7,14 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from sidlib import network
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays, nest, unnest
 from sidlib.features import envelope
 from sidlib.features.envelope import View
-from sidlib.models import supervector
+from sidlib.io.weights import Weights
+from sidlib.models import network, supervector
 from sidlib.models.calibrator import Calibrator, circumstances, explain_away
 from sidlib.models.gmm import Mixture
 from sidlib.recipes.base import Example, Recipe, join
-from sidlib.weights import Weights, nest, unnest
 
 WINDOW_SECONDS = 4  # statistics are kept, and the mean cepstrum taken, over windows this long
 MAX_ROWS = 24  # windows are pooled into at most this many training rows per voice
@@ -99,7 +98,9 @@ class Voiceprint(Recipe):
         summary = {}
         for name, windows in frames.items():
             mixture = Mixture(*(self.background[f"{name}/{part}"] for part in Mixture._fields))
-            summary[name] = np.array([supervector.offsets(mixture, w) for w in windows], np.float16)
+            summary[name] = np.array(
+                [supervector.baum_welch(mixture, w) for w in windows], np.float16
+            )
         return summary
 
     def extract(self, audio: np.ndarray) -> Arrays:

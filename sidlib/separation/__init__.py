@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidlib.audio import downmix_weights, rebuffer, resample, valid_audio
 from sidlib.errors import InputError
+from sidlib.io.audio import downmix_weights, rebuffer, resample, valid_audio
 from sidlib.separation.learned import learned_mask
 from sidlib.separation.rpca import rpca_mask
 from sidlib.spectral import istft, stft

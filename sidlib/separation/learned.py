@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from sidlib import network
-from sidlib.weights import Weights, shipped
+from sidlib.io.weights import Weights, shipped
+from sidlib.models import network
 
 CONTEXT = 64  # frames on each side, about a second, over which the background is averaged
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 from sidlib.errors import InputError
-from sidlib.weights import SHIPPED
+from sidlib.io.weights import SHIPPED
 
 TRAINERS = {  # shipped model: the function of this package that writes it
     "separator": "separator.train",

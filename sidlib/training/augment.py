@@ -4,7 +4,7 @@ import numpy as np
 import soxr
 from scipy import fft
 
-from sidlib.audio import rms
+from sidlib.io.audio import rms
 
 
 def crop(audio: np.ndarray, samples: int, *, at: float, speed: float = 1.0) -> np.ndarray:

@@ -6,16 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from sidlib import network
-from sidlib.audio import rms
-from sidlib.cache import Arrays
-from sidlib.models import supervector
+from sidlib.arrays import Arrays, nest
+from sidlib.io.audio import rms
+from sidlib.io.weights import Weights
+from sidlib.models import network, supervector
 from sidlib.models.calibrator import fit_calibrator
 from sidlib.models.gmm import fit_mixture
-from sidlib.parallel import each
+from sidlib.parallel import parallel_map
 from sidlib.recipes.base import LEVEL, join
 from sidlib.recipes.voiceprint import Voiceprint
-from sidlib.weights import Weights, nest
 
 Takes = Sequence[Sequence[Arrays]]  # the features of each voice's songs or sittings
 
@@ -32,7 +31,7 @@ def fit_background(
     jobs: int | None = None,
 ) -> Voiceprint:
     """Give `recipe` mixtures, centres, `nuisance` directions and a cohort from (voice, audio)."""
-    heard = list(each(partial(_windows, recipe), [audio for _, audio in clips], jobs=jobs))
+    heard = list(parallel_map(partial(_windows, recipe), [audio for _, audio in clips], jobs=jobs))
     arrays: Arrays = {}
     for name, view in recipe.views.items():
         frames = np.concatenate([window for windows, _ in heard for window in windows[name]])

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from sidlib.corpora import librispeech
-from sidlib.parallel import each
+from sidlib.io.weights import Weights
+from sidlib.parallel import parallel_map
 from sidlib.recipes.tadj import Mfdwc
 from sidlib.spectral import FLOOR
-from sidlib.weights import Weights
 
 SECONDS = 8  # of each reader
 
@@ -18,6 +18,6 @@ def train(out: Path, *, jobs: int | None = None) -> None:
     """Store the leaf energies, in whole dB, of the background readers of `librispeech-29`."""
     recipe = Mfdwc()
     read = partial(librispeech.opening, seconds=SECONDS, sr=recipe.sr)
-    speech = each(read, librispeech.librispeech_29().background, jobs=jobs)
+    speech = parallel_map(read, librispeech.librispeech_29().background, jobs=jobs)
     leaves = np.concatenate([recipe.extract(audio)["leaves"] for audio in speech])
     Weights({"decibels": np.round(10 * np.log10(leaves + FLOOR)).astype(np.int8)}).save(out)

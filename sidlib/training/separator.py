@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidlib import network
-from sidlib.audio import rms
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays
 from sidlib.corpora import emotify, librispeech, mir1k
-from sidlib.parallel import each
-from sidlib.recordings import Recording
+from sidlib.io.audio import rms
+from sidlib.io.recordings import Recording
+from sidlib.io.weights import Weights
+from sidlib.models import network
+from sidlib.parallel import parallel_map
 from sidlib.separation.learned import predict, views
 from sidlib.spectral import stft
 from sidlib.training import augment
-from sidlib.training.descent import backward, descend, initialise
-from sidlib.weights import Weights
+from sidlib.training.optimise import backward, initialise, optimise
 
 BINS, SAMPLES, BATCH, STEPS = 513, 48000, 16, 2000
 
@@ -33,8 +33,8 @@ def gather(held_out: Collection[str] = (), *, jobs: int | None = None) -> Materi
     """MIR-1K less the `held_out` singers, LibriSpeech's background, and Emotify's instrumentals."""
     clips = [clip for clip in mir1k.clips() if clip.label not in held_out]
     speech = [librispeech.opening(one, 240) for one in librispeech.librispeech_29().background]
-    music = list(each(Recording.load, emotify.others("classical", "electronic"), jobs=jobs))
-    return Material(list(each(mir1k.stems, clips, jobs=jobs)), speech, music)
+    music = list(parallel_map(Recording.load, emotify.others("classical", "electronic"), jobs=jobs))
+    return Material(list(parallel_map(mir1k.stems, clips, jobs=jobs)), speech, music)
 
 
 def remix(material: Material, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -104,7 +104,7 @@ def fit(material: Material, *, steps: int = STEPS, seed: int = 0) -> Weights:
         mixtures, voices = zip(*(remix(material, rng) for _ in range(BATCH)), strict=True)
         return loss_and_gradients(layers, np.stack(mixtures), np.stack(voices))
 
-    descend(layers, gradient, steps=steps)
+    optimise(layers, gradient, steps=steps)
     return Weights(network.quantise(layers))
 
 

@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidlib.audio import rms
+from sidlib.arrays import nest
 from sidlib.corpora import ultrastar
 from sidlib.corpora.vocal_labels import phrases, sung_share
 from sidlib.features.cepstra import oscc
+from sidlib.io.audio import rms
+from sidlib.io.recordings import Recording
+from sidlib.io.weights import Weights
 from sidlib.models.svm import SvmSetting, fit_svms
-from sidlib.parallel import each
+from sidlib.parallel import parallel_map
 from sidlib.recipes.maddage import DETECTOR_ORDER
-from sidlib.recordings import Recording
 from sidlib.rhythm import beat_frames, track_rhythm
-from sidlib.weights import Weights, nest
 
 SETTING = SvmSetting("rbf", cost=1.0, gamma=1.0)  # LIBSVM's defaults; the paper gives none
 FRAMES_PER_CLASS = 1500
@@ -54,4 +55,4 @@ def fit(material: Sequence[Frames], *, seed: int = 0) -> Weights:
 
 def train(out: Path, *, jobs: int | None = None) -> None:
     """Train the shipped SVM on all of UltraStar's songs."""
-    fit(list(each(labelled_beats, ultrastar.songs(), jobs=jobs))).save(out)
+    fit(list(parallel_map(labelled_beats, ultrastar.songs(), jobs=jobs))).save(out)

@@ -8,19 +8,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft
 
-from sidlib import network, spectral
-from sidlib.audio import accompany, resample, rms
-from sidlib.cache import Arrays
+from sidlib import spectral
+from sidlib.arrays import Arrays
 from sidlib.corpora import emotify, librispeech, mir1k, ultrastar
 from sidlib.corpora.generated import STYLES, generate_music
 from sidlib.corpora.vocal_labels import phrases, sung_share
-from sidlib.parallel import each
+from sidlib.io.audio import accompany, resample, rms
+from sidlib.io.recordings import Recording
+from sidlib.io.weights import Weights
+from sidlib.models import network
+from sidlib.parallel import parallel_map
 from sidlib.recipes.vocals import BANDS, STEP, bridge, evidence, runs
-from sidlib.recordings import Recording
 from sidlib.separation import RATE
 from sidlib.training import augment
-from sidlib.training.descent import backward, descend, initialise
-from sidlib.weights import Weights
+from sidlib.training.optimise import backward, initialise, optimise
 
 SPEEDS = (1.0, 0.87, 1.2)  # each song is also heard lower and higher
 CLIPS_PER_SONG = 5
@@ -80,7 +81,7 @@ def _karaoke_lessons(jobs: int | None) -> list[Lesson]:
     """One remix of each MIR-1K song."""
     songs = [list(clips) for _, clips in groupby(mir1k.clips(), lambda clip: clip.group)]
     work = [(i, clips[:CLIPS_PER_SONG], songs[i - 37][-1]) for i, clips in enumerate(songs)]
-    return list(each(_remix, work, jobs=jobs, title="Remixing"))
+    return list(parallel_map(_remix, work, jobs=jobs, title="Remixing"))
 
 
 def _instrumental(job: tuple[int, Recording]) -> Lesson:
@@ -95,7 +96,10 @@ def _music_lessons(jobs: int | None) -> list[Lesson]:
     pieces = [
         generate_music(60 + 10 * i, style=STYLES[i % 4], seconds=10, seed=i) for i in range(12)
     ]
-    return [*(lesson(p.audio, NO_VOICE) for p in pieces), *each(_instrumental, tracks, jobs=jobs)]
+    return [
+        *(lesson(p.audio, NO_VOICE) for p in pieces),
+        *parallel_map(_instrumental, tracks, jobs=jobs),
+    ]
 
 
 def _plain_lessons() -> list[Lesson]:
@@ -149,11 +153,13 @@ def fit(pools: Sequence[Sequence[Lesson]], *, steps: int = STEPS, seed: int = 0)
         slope = weight * (0.5 + 0.5 * np.tanh(odds / 2) - sung)
         return float(loss.sum()), backward(layers, tape, slope[..., None])
 
-    descend(layers, gradient, steps=steps, rate=6e-3)
+    optimise(layers, gradient, steps=steps, rate=6e-3)
     return Weights(network.quantise(layers))
 
 
 def train(out: Path, *, jobs: int | None = None) -> None:
     """Train the shipped detector on all the singers. Retrain it whenever the separator changes."""
-    songs = [one for song in each(song_lessons, ultrastar.songs(), jobs=jobs) for one in song]
+    songs = [
+        one for song in parallel_map(song_lessons, ultrastar.songs(), jobs=jobs) for one in song
+    ]
     fit([songs, *shared_lessons(jobs=jobs)]).save(out)

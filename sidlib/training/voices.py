@@ -5,19 +5,20 @@ from pathlib import Path
 
 import numpy as np
 
-from sidlib.audio import load_audio, resample
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays
 from sidlib.corpora import arabic_digits, emotify, librispeech, mir1k, starter
 from sidlib.corpora.catalogue import audio_files
-from sidlib.parallel import each
+from sidlib.io.audio import load_audio, resample
+from sidlib.io.recordings import Recording
+from sidlib.io.weights import Weights
+from sidlib.parallel import parallel_map
 from sidlib.recipes.base import analyse, features_of_all, join
-from sidlib.recipes.best import Singer, Speaker
+from sidlib.recipes.singer import Singer
+from sidlib.recipes.speaker import Speaker
 from sidlib.recipes.voiceprint import Voiceprint
-from sidlib.recordings import Recording
 from sidlib.spectral import frames
 from sidlib.training.augment import another_sitting
 from sidlib.training.background import Takes, calibrate, fit_background
-from sidlib.weights import Weights
 
 RATE = 16000
 SPEAKER_NUISANCE, SINGER_NUISANCE = 48, 20
@@ -101,7 +102,7 @@ def singer_clips(*, jobs: int | None) -> list[tuple[str, np.ndarray]]:
     readers = [librispeech.opening(one, 100) for one in librispeech.librispeech_29().background]
     speech = readers + _arabic_speakers()[:COHORT_SPEAKERS]
     voices = [song.label for song in songs] + [str(number) for number in range(len(speech))]
-    signals = [*each(Recording.load, songs, jobs=jobs), *speech]
+    signals = [*parallel_map(Recording.load, songs, jobs=jobs), *speech]
     return [
         (voice, clip)
         for voice, audio in zip(voices, signals, strict=True)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sidlib.files import atomic
+from sidlib.io.files import atomic
 
-SHIPPED = Path(__file__).parent / "trained"
+SHIPPED = Path(__file__).parents[1] / "trained"
 
 
 class Weights(Mapping[str, np.ndarray]):
@@ -60,14 +60,3 @@ class Weights(Mapping[str, np.ndarray]):
 def shipped(name: str) -> Weights:
     """The model that `sidlib retrain NAME` made."""
     return Weights.load(SHIPPED / f"{name}.npz")
-
-
-def nest(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Put `prefix/` before every name, so that several sets of arrays can share a mapping."""
-    return {f"{prefix}/{name}": array for name, array in arrays.items()}
-
-
-def unnest(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Take back what `nest` put under `prefix`."""
-    start = prefix + "/"
-    return {name.removeprefix(start): arrays[name] for name in arrays if name.startswith(start)}

@@ -1,12 +1,12 @@
-"""Training the network of `sidlib.network`: first values, gradients and the optimiser."""
+"""Training the network of `sidlib.models.network`: first values, gradients and the optimiser."""
 
 from collections.abc import Callable
 
 import numpy as np
 from tqdm import trange
 
-from sidlib import network
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays
+from sidlib.models import network
 
 
 def initialise(
@@ -64,7 +64,7 @@ def _orthogonalise(matrix: np.ndarray) -> np.ndarray:
     return matrix
 
 
-def descend(
+def optimise(
     layers: Arrays,
     gradient: Callable[[], tuple[float, Arrays]],
     *,

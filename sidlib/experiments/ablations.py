@@ -7,19 +7,20 @@ from typing import ClassVar
 
 import numpy as np
 
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays, nest
 from sidlib.experiments import protocols
 from sidlib.experiments.beyond_voices import headline, starter_fold
 from sidlib.experiments.protocols import Fold, closed_set
 from sidlib.experiments.store import Experiment
 from sidlib.features.envelope import View
+from sidlib.io.weights import Weights
 from sidlib.recipes.base import Example, Recipe
-from sidlib.recipes.best import Singer, Speaker
+from sidlib.recipes.singer import Singer
+from sidlib.recipes.speaker import Speaker
 from sidlib.recipes.voiceprint import Voiceprint, by_voice
 from sidlib.separation import Stems, separate
 from sidlib.training import voices
 from sidlib.training.background import fit_background
-from sidlib.weights import Weights, nest
 
 
 @dataclass(frozen=True, kw_only=True)

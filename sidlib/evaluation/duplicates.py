@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 from scipy import fft
 
-from sidlib import cache
-from sidlib.audio import rms
-from sidlib.cache import Arrays
+from sidlib.arrays import Arrays
+from sidlib.io import cache
+from sidlib.io.audio import rms
+from sidlib.io.recordings import Recording
 from sidlib.progress import progress
-from sidlib.recordings import Recording
 from sidlib.spectral import filter_bank, mel_edges, stft
 
 RATE, LENGTH, HOP = 8000, 1024, 128

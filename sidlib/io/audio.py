@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import soxr
 
-from sidlib.decoding import decode
 from sidlib.errors import InputError
+from sidlib.io.decoding import decode
 
 
 def valid_audio(audio: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sidlib.errors import InputError
-from sidlib.recordings import Recording
+from sidlib.io.recordings import Recording
 
 _SUFFIXES = """
     3gp aac ac3 aif aifc aiff amr ape asf au avi caf flac flv g722 m4a m4b m4v mka mkv mov mp2 mp3

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from sidlib.weights import Weights
+from sidlib.io.weights import Weights
 
 Tape = list[tuple[np.ndarray, ...]]
 

@@ -16,10 +16,10 @@ import scipy
 import soxr
 from platformdirs import user_cache_path
 
+from sidlib.arrays import Arrays
 from sidlib.errors import InputError
-from sidlib.files import atomic
+from sidlib.io.files import atomic
 
-Arrays = dict[str, np.ndarray]
 DEFAULT_MEGABYTES = 2000
 NOT_FEATURE_CODE = ("_book", "book", "cli", "corpora", "evaluation", "experiments", "training")
 ABANDONED_SECONDS = 3600  # a scratch file this old belongs to a process that was killed
@@ -43,7 +43,7 @@ def capacity() -> float:
 @cache
 def code_digest() -> str:
     """A digest of all the source, shipped models and libraries that can shape a feature."""
-    root = Path(__file__).parent
+    root = Path(__file__).parents[1]
     digest = hashlib.sha256(repr([each.__version__ for each in (av, np, scipy, soxr)]).encode())
     parts = [part for part in root.iterdir() if part.name not in NOT_FEATURE_CODE]
     for path in sorted(chain(parts, *(part.rglob("*") for part in parts))):

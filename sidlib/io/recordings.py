@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sidlib.audio import accompany, load_audio, stream_audio
-from sidlib.decoding import check_file
+from sidlib.io.audio import accompany, load_audio, stream_audio
+from sidlib.io.decoding import check_file
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Recording:
         The stretch to read, in seconds; a duration of None reads to the end.
     mix
         An accompaniment that is added at the same energy when the recording is read.
+    corpus
+        The public corpus, or family of corpora, within which `label` names one person.
     """
 
     path: Path
@@ -44,6 +46,12 @@ class Recording:
     start: float = 0.0
     duration: float | None = None
     mix: "Recording | None" = None
+    corpus: str = ""
+
+    @property
+    def person(self) -> str:
+        """Who this is across corpora, as trained files record it; empty for a user's own audio."""
+        return self.corpus and f"{self.corpus}/{self.label}"
 
     def load(self, sr: int = 16000) -> np.ndarray:
         """Read the sound as mono float32 at `sr` Hz."""

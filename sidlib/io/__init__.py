@@ -1,0 +1,1 @@
+"""Decoding, recordings, manifests, atomic files and the cache."""

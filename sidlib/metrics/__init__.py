@@ -1,0 +1,1 @@
+"""Error rates, separation measures and intervals. They know nothing of audio."""
