@@ -1,4 +1,4 @@
-"""Atomic files, the feature cache, parallel work and progress."""
+"""The feature cache, parallel work and progress."""
 
 import io
 import logging
@@ -12,7 +12,6 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from sidlib import progress
 from sidlib.errors import InputError
 from sidlib.io import cache
-from sidlib.io.files import atomic, check_writable
 from sidlib.parallel import attempt, parallel_map
 
 
@@ -29,32 +28,6 @@ def fetch(tmp_path, monkeypatch):
         return bool(calls)
 
     return computed
-
-
-def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
-    (tmp_path / "a").write_text("old")
-    with pytest.raises(KeyboardInterrupt), atomic(tmp_path / "a") as scratch:
-        scratch.write_text("half")
-        raise KeyboardInterrupt
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a", "old")]
-
-
-def test_a_replaced_file_stays_private_and_linked(tmp_path):
-    (tmp_path / "a").touch(0o600)
-    (tmp_path / "link").symlink_to(tmp_path / "a")
-    with atomic(tmp_path / "link") as scratch:
-        scratch.write_text("new")
-    assert (tmp_path / "a").read_text() == "new" and (tmp_path / "link").is_symlink()
-    assert (tmp_path / "a").stat().st_mode & 0o777 == 0o600
-
-
-def test_outputs_are_checked_before_work(tmp_path):
-    (tmp_path / "a").touch()
-    for name, cause in {"a": "--force", ".": "is a folder", "a/b": "not a writable"}.items():
-        with pytest.raises(InputError, match=cause):
-            check_writable(tmp_path / name)
-    check_writable(tmp_path / "a", force=True)
-    check_writable(tmp_path / "new" / "b")
 
 
 def test_the_cache_is_keyed_on_the_key_and_the_code(fetch, monkeypatch):

@@ -113,6 +113,11 @@ def clean_name(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
+def name_key(name: str) -> str:
+    """What two names share if a reader would take them for one, such as `Ana` and `ANA`."""
+    return clean_name(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()))
+
+
 def _is_stray(name: str) -> bool:
     return name.startswith(".") or name in {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
 
@@ -196,8 +201,7 @@ def _read_manifest(path: Path) -> list[Recording]:
             if any(cells[len(header) :]):
                 raise InputError("more cells than the header; put quotes round one with a comma")
             recording = _recording(dict(zip(header, cells, strict=False)), path)
-            plain = unicodedata.normalize("NFKC", recording.label).casefold()
-            first = spellings.setdefault(plain, recording.label)
+            first = spellings.setdefault(name_key(recording.label), recording.label)
             if first != recording.label:
                 raise InputError(f"label {recording.label!r} is {first!r} above; spell it one way")
         except InputError as error:
