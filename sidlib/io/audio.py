@@ -1,18 +1,44 @@
 """Downmixing, resampling and regrouping: from a file to mono samples."""
 
 from collections.abc import Iterable, Iterator
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
 import soxr
+from numpy.typing import ArrayLike
 
 from sidlib.errors import InputError
-from sidlib.io.decoding import decode
+from sidlib.io.decoding import MAX_RATE, MIN_RATE, decode
 
 
-def valid_audio(audio: np.ndarray) -> np.ndarray:
+def valid_rate(sr: object, *, lowest: int = MIN_RATE) -> int:
+    """Return `sr` as an int, or say why it is not a sample rate."""
+    if isinstance(sr, bool) or not (
+        isinstance(sr, Real) and lowest <= float(sr) <= MAX_RATE and float(sr).is_integer()
+    ):
+        raise InputError(
+            f"expected a sample rate in whole Hz, from {lowest:,} to {MAX_RATE:,}, got {sr!r}"
+        )
+    return int(float(sr))
+
+
+def real_array(audio: ArrayLike) -> np.ndarray:
+    """Return `audio` as an array of any shape, or say why it does not hold samples."""
+    try:
+        array = np.asarray(audio)
+    except ValueError:
+        raise InputError("expected an array of samples, got rows of different lengths") from None
+    if array.dtype.kind not in "fiub":
+        got = f"an array of {array.dtype.name}" if array.ndim else type(audio).__name__
+        raise InputError(f"expected an array of real samples, as `load_audio` gives, got {got}")
+    return array
+
+
+def valid_audio(audio: ArrayLike) -> np.ndarray:
     """Return `audio` as a float32 vector, or say why it is not a mono signal."""
-    audio = np.asarray(audio, dtype=np.float32)
+    with np.errstate(over="ignore"):
+        audio = real_array(audio).astype(np.float32, copy=False)
     if audio.ndim != 1 or audio.size == 0:
         raise InputError(f"expected mono audio of shape (samples,), got shape {audio.shape}")
     if not np.isfinite(audio).all():
@@ -20,8 +46,21 @@ def valid_audio(audio: np.ndarray) -> np.ndarray:
     return audio
 
 
-def resample(audio: np.ndarray, *, sr: float, to: float) -> np.ndarray:
-    """Resample `audio`, of shape (samples,) or (samples, channels), from `sr` to `to` Hz."""
+def resample(audio: ArrayLike, *, sr: float, to: float) -> np.ndarray:
+    """Resample `audio`, of shape (samples,) or (samples, channels), from `sr` to `to` Hz.
+
+    Only the ratio matters, so the rates need not be whole: that is how a speed is changed.
+    """
+    for rate in (sr, to):
+        if isinstance(rate, bool) or not (isinstance(rate, Real) and 0 < rate < np.inf):
+            raise InputError(f"expected a positive sample rate, got {rate!r}")
+    audio = real_array(audio)
+    if audio.ndim not in (1, 2) or 0 in audio.shape[1:]:
+        raise InputError(
+            f"expected audio of shape (samples,) or (samples, channels), got {audio.shape}"
+        )
+    if audio.dtype not in (np.float32, np.float64):
+        audio = audio.astype(np.float32)
     return audio if sr == to else soxr.resample(audio, sr, to)
 
 
@@ -38,8 +77,7 @@ def stream_audio(
     path: str | Path, *, sr: int = 16000, channel: int | None = None
 ) -> Iterator[np.ndarray]:
     """Yield a file as consecutive mono float32 blocks at `sr` Hz, in bounded memory."""
-    if not sr > 0:
-        raise InputError(f"expected a positive sample rate, got {sr}")
+    sr = valid_rate(sr, lowest=1)
     resampler, covariance = None, np.zeros((1, 1))
     for block, rate in decode(path):
         if channel is not None:

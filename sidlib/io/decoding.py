@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, groupby
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -22,6 +23,10 @@ MIN_RATE, MAX_RATE = 1000, 768_000
 MAX_SAMPLE = 1e12  # beyond this, energies overflow float32
 MAX_BAD_SHARE = 0.05  # of the packets: tags and joins inside a stream look like a few bad ones
 
+# Tags need not be UTF-8. PyAV 19 escapes such bytes itself; earlier ones must be asked to.
+_ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "surrogateescape"} if int(av.__version__.split(".")[0]) < 19 else {}
+)
 _PLAYLISTS = {"concat", "dash", "hls"}
 _EXACT_LENGTH = {"aiff", "flac", "mov", "nistsphere"}  # the others may only estimate theirs
 _CUT_SHORT = "truncated: it ends before its header says; copy or download it again"
@@ -50,6 +55,13 @@ def probe(path: str | Path) -> tuple[float, int, int]:
         return _seconds(container), stream.rate, stream.channels
 
 
+def tags(path: str | Path) -> dict[str, str]:
+    """A file's tags, such as "artist", by lower-case name. Bytes that are not UTF-8 are dropped."""
+    with _opened(path) as container:
+        found = container.streams.audio[0].metadata | container.metadata
+    return {key.lower(): text.encode(errors="ignore").decode() for key, text in found.items()}
+
+
 def check_file(path: str | Path) -> None:
     """Refuse at once, with no decoding, a file that is missing, empty, cut short or too large."""
     try:
@@ -67,7 +79,7 @@ def _opened(path: str | Path) -> Iterator[InputContainer]:
     try:
         head = _checked_head(path)
         options = {"protocol_whitelist": "file"}  # no file may send FFmpeg to the network
-        with av.open(f"file:{path}", container_options=options, metadata_errors="ignore") as opened:
+        with av.open(f"file:{path}", container_options=options, **_ANY_TAGS) as opened:
             _check_header(opened)
             yield opened
     except (InputError, av.FFmpegError, OSError) as error:

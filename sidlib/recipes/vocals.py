@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from sidlib import spectral
-from sidlib.io.audio import rebuffer, resample, valid_audio
+from sidlib.io.audio import rebuffer, resample, valid_audio, valid_rate
 from sidlib.io.weights import Weights, shipped
 from sidlib.models import network
 from sidlib.separation import HOP, RATE
@@ -90,7 +90,7 @@ def vocal_segments(audio: np.ndarray, sr: int = 16000) -> list[tuple[float, floa
     list of (start, end)
         In seconds and in order. Pauses under half a second stay inside a segment.
     """
-    audio = valid_audio(audio)
+    audio, sr = valid_audio(audio), valid_rate(sr)
     seconds = len(audio) / sr
     if seconds < SHORTEST:
         return []

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sidlib.errors import InputError
-from sidlib.io.audio import downmix_weights, rebuffer, resample, valid_audio
+from sidlib.io.audio import downmix_weights, real_array, rebuffer, resample, valid_audio, valid_rate
 from sidlib.separation.learned import learned_mask
 from sidlib.separation.rpca import rpca_mask
 from sidlib.spectral import istft, stft
@@ -63,9 +63,7 @@ def separate_stream(
     """
     if isinstance(method, str) and method not in METHODS:
         raise InputError(f"there is no method {method!r}; choose from {', '.join(METHODS)}")
-    if sr % 1 or sr < 1000:
-        raise InputError(f"expected a sample rate in whole Hz, 1,000 or more, got {sr}")
-    sr = int(sr)
+    sr = valid_rate(sr)
     mask = METHODS[method] if isinstance(method, str) else method
     overlap = OVERLAP_SECONDS * sr
     held: tuple[np.ndarray, np.ndarray] | None = None
@@ -99,7 +97,8 @@ def separate(audio: np.ndarray, sr: int = 16000, *, method: str | Mask = "learne
     Stems
         `.voice` and `.accompaniment`: float32, shaped like `audio`, and adding up to it.
     """
-    shape = np.shape(audio)
+    audio = real_array(audio)
+    shape = audio.shape
     if len(shape) not in (1, 2) or (len(shape) == 2 and shape[1] > shape[0]):
         raise InputError(f"expected audio of shape (samples,) or (samples, channels), got {shape}")
     columns = valid_audio(np.ravel(audio)).reshape(shape[0], -1)
