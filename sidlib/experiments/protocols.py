@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from sidlib.arrays import Arrays, nest
 from sidlib.corpora import emotify, librispeech, mir1k
-from sidlib.experiments import store
 from sidlib.experiments.maddage_singers import album_folds
 from sidlib.experiments.trials import fixed_split
 from sidlib.io.recordings import Recording
@@ -47,7 +47,7 @@ def fold_separator(fold: int) -> Weights:
 
     If its file is not among the results it is trained, which takes about ten minutes.
     """
-    path = store.folder() / "folds" / f"separator-{fold}.npz"
+    path = Path(mir1k.__file__).with_name("separators") / f"separator-{fold}.npz"
     if not path.exists():
         from sidlib.training import separator
 
