@@ -17,8 +17,9 @@ from sidlib.evaluation.duplicates import duplicate_pairs, sketch
 from sidlib.experiments.summary import Evaluation, Trials
 from sidlib.experiments.trials import identification_trials
 from sidlib.io import cache
-from sidlib.io.manifest import Pair, is_pair_list, read_pairs, read_source
+from sidlib.io.manifest import read_source
 from sidlib.io.recordings import Recording
+from sidlib.io.trial_lists import Pair, is_pair_list, read_pairs
 from sidlib.models.splits import group_folds
 from sidlib.parallel import attempt, parallel_map
 from sidlib.progress import progress

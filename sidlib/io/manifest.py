@@ -1,50 +1,33 @@
-"""List a user's recordings: a folder of voices, a CSV manifest or a list of trials."""
+"""List a user's recordings: a folder of voices or a CSV manifest."""
 
-from __future__ import annotations
-
-import csv
-import io
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from sidlib.errors import InputError
 from sidlib.io.recordings import Recording
+from sidlib.io.tables import (
+    AUDIO_SUFFIXES,
+    HEAD_LINES,
+    locate,
+    names_recording,
+    peek,
+    pieces,
+    read_lines,
+    read_rows,
+)
+from sidlib.io.times import TIME_COLUMNS, has_decimal_commas, stretch, time_column
 
-_SUFFIXES = """
-    3gp aac ac3 aif aifc aiff amr ape asf au avi caf flac flv g722 m4a m4b m4v mka mkv mov mp2 mp3
-    mp4 mpeg mpg mts nist oga ogg ogv opus rf64 shn sph w64 wav wave webm wma wmv wv wv1 wv2
-"""
-AUDIO_SUFFIXES = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
-MAX_LIST_BYTES = 256 * 2**20
-
-_COLUMNS = ("path", "label", "group", "text", "channel", "split")
+_SEPARATORS = ",;\t|"
+_COLUMNS = ("path", "label", "group", "text", "channel", "split", *TIME_COLUMNS)
 _SIDES = {"a": 0, "l": 0, "left": 0, "b": 1, "r": 1, "right": 1}
 _SPLITS = {
     **dict.fromkeys(("train", "training", "enrol", "enroll"), "train"),
     **dict.fromkeys(("dev", "val", "valid", "validation"), "dev"),
     **dict.fromkeys(("test", "testing", "eval"), "test"),
 }
-_VERDICTS = {
-    **dict.fromkeys(("1", "target", "true", "same"), True),
-    **dict.fromkeys(("0", "nontarget", "non-target", "false", "different"), False),
-}
-_PAIR_EXPECTED = "expected 'label path1 path2' with a label of 1 or 0"
-_HEAD_ROWS = 50  # how far down a title may push the first row that counts
-
-Row = tuple[int, list[str]]  # line number, cells
-
-
-@dataclass(frozen=True)
-class Pair:
-    """One line of a trial list: do ``enrolment`` and ``test`` hold the same voice?"""
-
-    same: bool
-    enrolment: Path
-    test: Path
 
 
 def read_source(source: str | os.PathLike[str]) -> list[Recording]:
@@ -55,7 +38,8 @@ def read_source(source: str | os.PathLike[str]) -> list[Recording]:
     source
         A folder with one subfolder per voice, whose own subfolders are groups (albums, sittings);
         or a UTF-8 CSV file with the columns ``path``, ``label`` and optionally ``group``,
-        ``text``, ``channel`` and ``split``. Paths are relative to the CSV file.
+        ``text``, ``channel``, ``split``, ``start`` and ``duration`` or ``end``. Paths are relative
+        to the CSV file.
 
     Returns
     -------
@@ -66,32 +50,14 @@ def read_source(source: str | os.PathLike[str]) -> list[Recording]:
     return list(_walk_voices(path)) if path.is_dir() else _read_manifest(path)
 
 
-def read_pairs(source: str | os.PathLike[str]) -> list[Pair]:
-    """Read a trial list, one ``label path1 path2`` to a line.
-
-    The label is ``1`` or ``target`` when both files hold one voice, else ``0`` or ``nontarget``.
-    Paths are relative to the list; one that contains the separator goes in double quotes.
-    """
-    path = Path(source).expanduser().absolute()
-    rows = _table(path, _is_pair, "\t,; ")
-    if not rows:
-        raise InputError(f"{path}: {_PAIR_EXPECTED}")
-    pairs = []
-    for line, cells in rows:
-        if not _is_pair(cells):
-            raise InputError(f"{path}, line {line}: {_PAIR_EXPECTED}, found {' '.join(cells)!r}")
-        verdict, enrolment, test = filter(None, cells)
-        same = _VERDICTS[verdict.lower()]
-        pairs.append(Pair(same, _locate(enrolment, path), _locate(test, path)))
-    return pairs
-
-
-def is_pair_list(source: str | os.PathLike[str]) -> bool:
-    """Say whether ``source`` is a trial list, rather than a folder or a manifest."""
-    path = Path(source).expanduser().absolute()
-    if path.is_dir() or _table(path, _is_header, ",;\t|"):
-        return False
-    return bool(_table(path, _is_pair, "\t,; "))
+def find_header(lines: Sequence[str]) -> tuple[int, str] | None:
+    """The index of a manifest's header among `lines`, and its separator; None if there is none."""
+    for index, line in enumerate(lines[:HEAD_LINES]):
+        for separator in _SEPARATORS:
+            # A heading may hold a line break; a stray quote is for `read_rows` to report.
+            if _is_header(peek(lines[index:HEAD_LINES], separator) + pieces(line, separator)):
+                return index, separator
+    return None
 
 
 def find_audio(folder: Path) -> list[Path]:
@@ -138,98 +104,85 @@ def _walk_voices(root: Path) -> Iterator[Recording]:
         yield Recording(path=path, label=clean_name(voice), group=f"{voice}/{group}")
 
 
-def _table(path: Path, starts: Callable[[list[str]], bool], separators: str) -> list[Row]:
-    """Return the filled rows from the first that ``starts`` accepts, under any separator."""
-    try:
-        if path.suffix.lower() in AUDIO_SUFFIXES or path.stat().st_size > MAX_LIST_BYTES:
-            raise InputError(f"{path}: expected a folder of voices or a CSV file of up to 256 MB")
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from None
-    for separator in separators:
-        rows = _rows(text, separator, path)
-        for _, row in zip(range(_HEAD_ROWS), rows, strict=False):
-            if starts(row[1]):
-                return [row, *rows]
-    return []
-
-
-def _rows(text: str, separator: str, path: Path) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}; check its quotes") from None
-
-
 def _is_header(cells: list[str]) -> bool:
     return {"path", "label"} <= {cell.lower() for cell in cells}
 
 
-def _is_pair(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell]
-    return len(filled) == 3 and filled[0].lower() in _VERDICTS
-
-
-def _locate(written: str, listing: Path) -> Path:
-    """Find a listed file, whether the list was made on Windows, on macOS or here."""
-    spellings = [written, written.replace("\\", "/")]
-    spellings += [unicodedata.normalize(form, spellings[1]) for form in ("NFC", "NFD")]
-    paths = (listing.parent / os.path.expanduser(spelling) for spelling in spellings)
-    return next(filter(os.path.exists, paths), listing.parent / spellings[1])
-
-
 def _read_manifest(path: Path) -> list[Recording]:
-    rows = _table(path, _is_header, ",;\t|")
+    rows = list(_named_rows(path))
     if not rows:
-        raise InputError(f"{path}: no header row with the columns 'path' and 'label'")
-    header = [cell.lower() for cell in rows[0][1]]
-    if twice := [name for name in _COLUMNS if header.count(name) > 1]:
-        raise InputError(f"{path}, line {rows[0][0]}: two columns are named {twice[0]!r}")
+        raise InputError(f"{path}: no recordings below the header")
+    times = (cell for _, row in rows for heading, cell in row.items() if time_column(heading))
+    decimal_commas = has_decimal_commas(times)
     recordings = []
     spellings: dict[str, str] = {}
-    for line, cells in rows[1:]:
-        if _is_header(cells):  # repeated where two lists were joined
-            header = [cell.lower() for cell in cells]
-            continue
+    for line, row in rows:
         try:
-            if any(cells[len(header) :]):
-                raise InputError("more cells than the header; put quotes round one with a comma")
-            recording = _recording(dict(zip(header, cells, strict=False)), path)
+            recording = _recording(row, path, decimal_commas)
             first = spellings.setdefault(name_key(recording.label), recording.label)
             if first != recording.label:
                 raise InputError(f"label {recording.label!r} is {first!r} above; spell it one way")
         except InputError as error:
             raise InputError(f"{path}, line {line}: {error}") from None
         recordings.append(recording)
-    if not recordings:
-        raise InputError(f"{path}: no recordings below the header")
     return recordings
 
 
-def _recording(row: dict[str, str], listing: Path) -> Recording:
+def _named_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Yield the line number of each row below the header, and its cells by their headings."""
+    lines = read_lines(path)
+    if not (found := find_header(lines)):
+        raise InputError(f"{path}: no header row with the columns 'path' and 'label'")
+    first, separator = found
+    for line, title in enumerate(lines[:first], 1):
+        cells = pieces(title, separator)
+        if len(cells) > 1 and any(names_recording(cell, path) for cell in cells):
+            raise InputError(f"{path}, line {line}: a recording above the header; move it below")
+    header: list[str] = []
+    for line, cells in read_rows(lines, first, separator, path):
+        if _is_header(cells) or not header:  # it is repeated where two lists were joined
+            if not _is_header(cells) or any(names_recording(cell, path) for cell in cells):
+                raise InputError(f"{path}, line {line}: the header holds a row; check its quotes")
+            header = [cell.lower() for cell in cells]
+            names = [(time_column(heading) or [heading])[0] for heading in header]
+            if twice := [name for name in _COLUMNS if names.count(name) > 1]:
+                raise InputError(f"{path}, line {line}: two columns are named {twice[0]!r}")
+        elif any(cells[len(header) :]):
+            raise InputError(
+                f"{path}, line {line}: more cells than the header; quote one that has a comma"
+            )
+        else:
+            yield line, dict(zip(header, cells, strict=False))
+
+
+def _recording(row: dict[str, str], listing: Path, decimal_commas: bool) -> Recording:
     for name in ("path", "label"):
         if not row.get(name):
             raise InputError(f"the {name} is empty")
-    if re.search(r"[\x00-\x1f]", row["path"] + row["label"]):
-        raise InputError("the path or label holds a line break or control code; check its quotes")
-    path = _locate(row["path"], listing)
+        if re.search(r"[\x00-\x1f]", row[name]):
+            raise InputError(f"the {name} holds a line break or control code; check its quotes")
+    path = locate(row["path"], listing)
     split = row.get("split", "").lower()
     if split and split not in _SPLITS:
         raise InputError(f"split is {row['split']!r}; expected train, dev or test")
+    start, duration = stretch(row, decimal_commas=decimal_commas)
     return Recording(
         path=path,
         label=clean_name(row["label"]),
-        group=clean_name(row.get("group", "")).casefold() or os.path.relpath(path, listing.parent),
+        group=clean_name(row.get("group", "")).casefold() or _own_group(path, listing),
         text=clean_name(row.get("text", "")),
         channel=_channel(row.get("channel", "")),
         split=_SPLITS.get(split, ""),
+        start=start,
+        duration=duration,
     )
+
+
+def _own_group(path: Path, listing: Path) -> str:
+    try:
+        return os.path.relpath(path, listing.parent)
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return os.path.normpath(path)
 
 
 def _channel(cell: str) -> int | None:
