@@ -4,7 +4,6 @@ Files are recognised by their content, and written to the paths in our own list.
 names, links and layout are never used, so it cannot write outside the corpus's folder.
 """
 
-import gzip
 import hashlib
 import sys
 import tarfile
@@ -12,16 +11,15 @@ import tempfile
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import pooch
 
-from sidlib.corpora.catalogue import CORPORA, folder
+from sidlib.corpora.catalogue import CORPORA, files, folder, listing
 from sidlib.errors import InputError
 from sidlib.io.files import atomic
 
-CHECKSUMS = Path(__file__).with_name("checksums")
 LARGEST_FILE = 64 << 20  # bytes; no corpus has a file near this size
 TIMEOUT = 60  # seconds of silence from a server
 
@@ -33,26 +31,17 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:20]
 
 
-def record(name: str, paths: Iterable[Path]) -> None:
-    """Store the checksums of a trusted copy's files, which lie in the corpus's folder."""
-    lines = [f"{p.relative_to(folder(name)).as_posix()}\t{digest(p.read_bytes())}\n" for p in paths]
-    listing = "".join(sorted(lines)).encode()
-    (CHECKSUMS / f"{name}.tsv.gz").write_bytes(gzip.compress(listing, mtime=0))
-
-
 def lacking(name: str) -> dict[Path, str]:
     """The corpus's files that are absent or altered, each with the checksum that it should have.
 
     A copy that was unpacked into a subfolder of the corpus's folder counts.
     """
-    present = {path.parts[-2:]: path for path in folder(name).rglob("*") if path.is_file()}
     wanted = {}
-    for line in gzip.decompress((CHECKSUMS / f"{name}.tsv.gz").read_bytes()).decode().splitlines():
-        relative, checksum = line.split("\t")
-        path = folder(name) / relative
-        path = present.get(path.parts[-2:], path)
-        if not path.is_file() or digest(path.read_bytes()) != checksum:
-            wanted[path] = checksum
+    for key, path in files(name).items():
+        relative, checksum, _ = listing(name)[key]
+        original = path.with_suffix(Path(relative).suffix)  # a compact copy is left beside it
+        if not original.is_file() or digest(original.read_bytes()) != checksum:
+            wanted[original] = checksum
     return wanted
 
 
@@ -89,7 +78,7 @@ def download(name: str) -> Path:
     if name not in CORPORA:
         raise InputError(f"no corpus is called {name!r}; there are {', '.join(CORPORA)}")
     corpus, failures = CORPORA[name], []
-    print(f"{name}: by {corpus.citation}. Terms: {corpus.licence}.", file=sys.stderr)
+    print(f"{name}: by {corpus.makers}. Terms: {corpus.licence}.", file=sys.stderr)
     places = defaultdict(list)
     for path, checksum in lacking(name).items():
         places[checksum].append(path)
@@ -100,7 +89,7 @@ def download(name: str) -> Path:
         folder(name).mkdir(parents=True, exist_ok=True)
         try:
             _fetch(url, places, folder(name).parent)
-            failures.append(f"{url} lacks files or has altered ones")
+            failures.append(f"{url} does not hold them unaltered")
         except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error) as error:
             failures.append(f"{url} failed ({type(error).__name__}: {error})")
     if missing := sorted(path for paths in places.values() for path in paths):

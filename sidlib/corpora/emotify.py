@@ -3,39 +3,64 @@
 import csv
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
-import av
 import numpy as np
 
-from sidlib.corpora.catalogue import audio_files, folder
-from sidlib.errors import InputError
+from sidlib.corpora import catalogue
 from sidlib.io.recordings import Recording
 
 EXCERPT_SECONDS = 12.0
 FOUR_ARTISTS = ("Norine Braun", "William Brooks", "Arthur Yoria", "Shane Jackman")
+# Their tracks can hold anybody's voice, and three hold one of the 16 protocol singers'.
+COMPILERS = ("Magnatune Compilation", "Magnatune Remixed", "Four Stones")
 
 
-def table() -> list[dict[str, str]]:
-    """The 87 songs that the protocols use: song, artist, album and split."""
+@cache
+def _tracks() -> list[dict[str, str]]:
+    """All 400 tracks, with the artist and album of their ID3 tags.
+
+    A singer's second copy or remix of a song has no split, and so is never used.
+    """
     with open(Path(__file__).with_suffix(".csv"), encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
 
 
-def songs() -> list[Recording]:
-    """Protocol `emotify-8`, as whole songs; a song's group is its name, such as "pop/10"."""
-    paths = {f"{path.parent.name}/{path.stem}": path for path in audio_files("emotify", "*")}
-    if missing := [row["song"] for row in table() if row["song"] not in paths]:
-        raise InputError(f"{folder('emotify')} lacks {missing[0]}: run `sidlib download emotify`")
+def _recordings(rows: Sequence[dict[str, str]]) -> list[Recording]:
+    paths = catalogue.audio("emotify")
     return [
-        Recording(paths[row["song"]], row["artist"], row["song"], split=row["split"])
-        for row in table()
+        Recording(paths[r["song"]], r["artist"], r["song"], split=r["split"], corpus="emotify")
+        for r in rows
     ]
 
 
+def table() -> list[dict[str, str]]:
+    """The 87 development songs: song, artist, album and split."""
+    return [row for row in _tracks() if row["split"] in ("train", "test")]
+
+
+def songs() -> list[Recording]:
+    """The 87 development songs by 8 singers; a song's group is its name, such as "pop/10"."""
+    return _recordings(table())
+
+
+def reserved_songs() -> list[Recording]:
+    """The 31 songs by 8 other singers, which are for testing: nothing may learn from them."""
+    rows = [row | {"split": ""} for row in _tracks() if row["split"] == "reserved"]
+    return _recordings(rows)
+
+
+def others(*genres: str) -> list[Recording]:
+    """Tracks for training, by none of those 16 singers. The compact copy holds none of them."""
+    barred = {row["artist"] for row in _tracks() if row["split"]}.union(COMPILERS)
+    rows = [row for row in _tracks() if row["artist"] not in barred]
+    return _recordings([r for genre in genres for r in rows if r["song"].startswith(f"{genre}/")])
+
+
 def albums() -> dict[str, str]:
-    """Each song's album, by the song's group."""
-    return {row["song"]: row["album"] for row in table()}
+    """Each track's album, by the track's group."""
+    return {row["song"]: row["album"] for row in _tracks()}
 
 
 def excerpts(whole: Sequence[Recording]) -> list[Recording]:
@@ -58,16 +83,3 @@ def emotify_4() -> list[Recording]:
     whole = songs()
     by_artist = [[song for song in whole if song.label == name] for name in FOUR_ARTISTS]
     return excerpts([song for own in by_artist for song in own[:10]])
-
-
-def others(*genres: str) -> list[Recording]:
-    """Tracks by artists outside the protocols, labelled by ID3 tag; only the originals hold any."""
-    inside = {row["artist"] for row in table()}
-    found = []
-    for genre in genres:
-        for path in audio_files("emotify", f"{genre}/*"):
-            with av.open(path, metadata_errors="ignore") as container:
-                artist = container.metadata.get("artist", "")
-            if artist not in inside and not artist.startswith("Magnatune") and artist:
-                found.append(Recording(path, artist, f"{genre}/{path.stem}"))
-    return found

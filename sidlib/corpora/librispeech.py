@@ -1,18 +1,15 @@
-"""LibriSpeech test-clean (Panayotov et al. 2015): 40 readers of audiobooks."""
+"""LibriSpeech (Panayotov et al. 2015): readers of audiobooks."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from sidlib.corpora.catalogue import audio_files
-from sidlib.io.audio import load_audio
+from sidlib.corpora import catalogue, folds
 from sidlib.io.recordings import Recording
 from sidlib.spectral import frames
 
-ENROL_SECONDS = 60
-TEST_SECONDS = 40
+ENROL_SECONDS, TEST_SECONDS = folds.ENROL_SECONDS, folds.TESTED_SECONDS
 DEVELOPMENT = slice(0, None, 2)  # of the 29, sorted: settings were chosen on their untested audio
 
 
@@ -24,13 +21,23 @@ class Protocol(NamedTuple):
     background: list[list[Recording]]
 
 
+def utterances(part: str = "librispeech") -> list[Recording]:
+    """One part's utterances, labelled by reader and grouped by chapter.
+
+    Parameters
+    ----------
+    part
+        "librispeech" (test-clean), "librispeech-train", "mini-librispeech" or "librispeech-other".
+    """
+    return [
+        Recording(path, path.stem.split("-")[0], path.stem.rsplit("-", 1)[0], corpus="librispeech")
+        for path in catalogue.audio(part).values()
+    ]
+
+
 def librispeech_29() -> Protocol:
     """Protocol `librispeech-29`: readers with several chapters enrol on their first."""
-    readers: dict[str, dict[str, list[Recording]]] = defaultdict(lambda: defaultdict(list))
-    for path in audio_files("librispeech", "test-clean/*/*/*"):
-        reader, chapter, _ = path.stem.split("-")
-        readers[reader][chapter].append(Recording(path, reader, f"{reader}-{chapter}"))
-    protocol = Protocol([], [], [])
+    protocol, readers = Protocol([], [], []), folds.by_voice(utterances())
     for reader in sorted(readers):
         first, *others = (readers[reader][chapter] for chapter in sorted(readers[reader]))
         (protocol.enrol if others else protocol.background).append(first)
@@ -43,7 +50,7 @@ def opening(chapter: Sequence[Recording], seconds: float, *, sr: int = 16000) ->
     pieces: list[np.ndarray] = []
     for utterance in chapter:
         if sum(map(len, pieces)) < seconds * sr:
-            pieces.append(load_audio(utterance.path, sr))
+            pieces.append(catalogue.complete([utterance])[0].load(sr))
     return np.concatenate(pieces)[: round(seconds * sr)]
 
 

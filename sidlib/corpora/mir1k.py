@@ -1,10 +1,11 @@
 """MIR-1K (Hsu and Jang 2010): karaoke clips with the accompaniment left and the voice right."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from sidlib.corpora.catalogue import audio_files
+from sidlib.corpora.catalogue import audio
 from sidlib.io.recordings import Recording
 
 DEVELOPMENT_SINGERS = ("abjones", "amy")
@@ -12,6 +13,8 @@ SINGER_FOLDS = (
     ("abjones", "amy", "annar", "bobon", "davidson", "heycat", "jmzen", "Kenshin", "titon"),
     ("Ani", "ariel", "bug", "fdps", "geniusturtle", "khair", "leon", "stool", "tammy", "yifen"),
 )
+# Separator N learned from every singer but those of SINGER_FOLDS[N].
+SEPARATORS = tuple(Path(__file__).with_name("separators") / f"separator-{n}.npz" for n in (0, 1))
 LABEL_HOP = 0.02  # label i describes the 40 ms centred on (i + 1) * LABEL_HOP seconds
 
 
@@ -23,9 +26,10 @@ def clips() -> list[Recording]:
             label=path.stem.split("_")[0],
             group=path.stem.rsplit("_", 1)[0],
             channel=1,
-            mix=Recording(path, channel=0),
+            mix=Recording(path, channel=0, corpus="mir1k"),
+            corpus="mir1k",
         )
-        for path in audio_files("mir1k", "Wavfile/*")
+        for path in audio("mir1k").values()
     ]
 
 

@@ -27,7 +27,12 @@ def manifest() -> dict[Path, dict[str, str]]:
 
 def _recordings(kind: str) -> list[Recording]:
     return [
-        Recording(path, row["label"], group=row["path"].removesuffix(".opus").partition("/")[2])
+        Recording(
+            path,
+            row["label"],
+            row["path"].removesuffix(".opus").partition("/")[2],
+            corpus="starter",
+        )
         for path, row in manifest().items()
         if row["kind"] == kind
     ]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sidlib.corpora.catalogue import audio_files
+from sidlib.corpora.catalogue import audio
 from sidlib.io.recordings import Recording
 
 SONGS = (
@@ -26,8 +26,9 @@ SONGS = (
 
 def songs() -> list[Recording]:
     """The songs, labelled by singer and grouped by title."""
+    paths = audio("ultrastar")
     return [
-        Recording(audio_files("ultrastar", f"{name}/audio")[0], name.split(" - ")[0], name)
+        Recording(paths[f"{name}/audio"], name.split(" - ")[0], name, corpus="ultrastar")
         for name in SONGS
     ]
 
