@@ -1,12 +1,18 @@
+import runpy
+import subprocess
+import sys
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from sidlib.book.paths import ROOT
 from sidlib.corpora import starter
 from sidlib.errors import InputError
 from sidlib.io.recordings import Recording
+
+TOOL = ROOT / "tools/make_starter.py"
 
 
 def test_the_manifest_credits_every_file():
@@ -48,3 +54,23 @@ def test_digits_carry_their_text():
 def test_an_unknown_voice_is_refused():
     with pytest.raises(InputError, match="nobody"):
         starter.voices(["nobody"])
+
+
+def test_the_tool_aims_at_the_shipped_folder_and_writes_audio_that_loads(tmp_path):
+    tool = runpy.run_path(str(TOOL))
+    assert tool["OUT"] == starter.FOLDER.resolve()
+    tool["write"](tmp_path / "a.opus", tool["read"](starter.digits()[0].path), 24)
+    assert Recording(tmp_path / "a.opus").load().std() == pytest.approx(0.07, rel=0.1)
+
+
+@pytest.mark.parametrize("unpacked", [False, True])
+def test_the_tool_keeps_the_corpus_when_its_sources_are_missing(tmp_path, unpacked):
+    copy, kept = tmp_path / "tools" / TOOL.name, tmp_path / "sidlib/corpora/starter_data"
+    for folder in (copy.parent, kept):
+        folder.mkdir(parents=True)
+    copy.write_bytes(TOOL.read_bytes())
+    for name in runpy.run_path(str(copy))["VERSIONS"] if unpacked else ():
+        (tmp_path / name).mkdir()
+    done = subprocess.run([sys.executable, copy, tmp_path], capture_output=True)
+    assert done.returncode and kept.is_dir()
+    assert (b"lacks asterisk" in done.stderr) != unpacked

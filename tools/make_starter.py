@@ -1,4 +1,4 @@
-"""Make the starter corpus: ``python -m sidlib.corpora.make_starter FOLDER``.
+"""Make the starter corpus: ``python tools/make_starter.py FOLDER``.
 
 FOLDER holds the source packages, each unpacked into a subfolder of its own name. On Debian 12,
 for each Debian package in ``VERSIONS``::
@@ -14,10 +14,11 @@ A take is short prompts by one voice, joined in a seeded order. Every file is mi
 channel, brought to one level and coded as Opus; ``manifest.csv`` lists what each was made from.
 """
 
+import argparse
 import csv
 import re
 import shutil
-import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +27,7 @@ import av
 import numpy as np
 import soxr
 
-OUT = Path(__file__).with_name("starter_data")
+OUT = Path(__file__).resolve().parents[1] / "sidlib/corpora/starter_data"
 RATE = 48_000
 TAKES = 10
 BIT_RATES = {"voice": 24, "digit": 24, "singing": 56, "song": 48, "accompaniment": 40}  # kbit/s
@@ -155,9 +156,8 @@ def music(root: Path) -> Iterator[Item]:
         yield Item("accompaniment", name, name, audio, stems, author, licence)
 
 
-def copy_licences(root: Path) -> None:
+def copy_licences(root: Path, folder: Path) -> None:
     """Take the licences' full texts from the packages' copyright files."""
-    folder = OUT / "licences"
     folder.mkdir()
     kart = (root / "supertuxkart-data/usr/share/doc/supertuxkart-data/copyright").read_text()
     for paragraph in kart.split("\n\n"):
@@ -175,13 +175,12 @@ def copy_licences(root: Path) -> None:
     shutil.copy("/usr/share/common-licenses/GPL-2", folder / "GPL-2.txt")
 
 
-def main(root: Path) -> None:
-    """Replace the corpus with one made from the packages under ``root``."""
-    shutil.rmtree(OUT, ignore_errors=True)
+def make(root: Path, out: Path) -> None:
+    """Make the corpus in ``out``, from the packages under ``root``."""
     rows = []
     for item in (item for part in (speech, music) for item in part(root)):
         path = f"{item.kind}/{item.name}.opus"
-        write(OUT / path, item.audio, BIT_RATES[item.kind])
+        write(out / path, item.audio, BIT_RATES[item.kind])
         package = item.sources[0].relative_to(root).parts[0]
         rows.append(
             {
@@ -196,12 +195,28 @@ def main(root: Path) -> None:
                 "originals": " | ".join(f"{p.parent.name}/{p.name}" for p in item.sources),
             }
         )
-    with (OUT / "manifest.csv").open("w", newline="", encoding="utf-8") as file:
+    with (out / "manifest.csv").open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)
-    copy_licences(root)
+    copy_licences(root, out / "licences")
+
+
+def main() -> None:
+    """Replace the corpus, but only once the new one is complete."""
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    root = parser.parse_args().folder
+    if missing := [name for name in VERSIONS if not (root / name).is_dir()]:
+        parser.error(f"{root} lacks {', '.join(missing)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        new = Path(scratch, OUT.name)
+        make(root, new)
+        shutil.rmtree(OUT, ignore_errors=True)
+        shutil.move(new, OUT)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()
