@@ -27,7 +27,6 @@ sphinx:
       - myst_nb
       - sidlib.book.reference
       - sphinx.ext.autodoc
-      - sphinx.ext.napoleon
       - sphinx_book_theme
       - sphinx_comments
       - sphinx_copybutton
@@ -40,12 +39,10 @@ sphinx:
     language: en_GB
     nitpicky: true
     # Signatures name type variables and other libraries' types, which have no entry to link to.
-    nitpick_ignore_regex: [["py:(class|obj|exc)", ".*"]]
+    nitpick_ignore_regex: [["py:(class|obj|exc)", "(?!sidlib[.]).*"]]
     default_role: literal
     autodoc_member_order: bysource
     autodoc_preserve_defaults: true
-    napoleon_use_ivar: true
-    napoleon_use_rtype: false
     toc_object_entries: false
     bibtex_reference_style: author_year
     bibtex_default_style: plain

@@ -10,9 +10,11 @@ import nbformat
 import numpy as np
 import pytest
 import yaml
+from bs4 import BeautifulSoup
 
-from sidlib.book import build, chapters, display
-from sidlib.book.site import ROOT
+from sidlib.book import build, chapters, display, reference
+from sidlib.book.paths import ROOT
+from sidlib.book.site import _replace
 from sidlib.corpora import starter
 from sidlib.errors import InputError
 
@@ -42,8 +44,11 @@ def book(tmp_path, monkeypatch):
 
     def run(**pages):
         for name, (prose, code) in pages.items():
-            (root / f"notebooks/{name}.py").write_text(CHAPTER.format(prose=prose, code=code))
-        others = [{"file": path.stem} for path in root.glob("notebooks/[!i]*.py")]
+            (root / f"notebooks/{name}.py").write_text(
+                CHAPTER.format(prose=prose, code=code), "utf-8"
+            )
+        paths = [*root.glob("notebooks/[!i]*.py"), *root.glob("book/*.md")]
+        others = [{"file": path.stem} for path in paths]
         toc = {"format": "jb-book", "root": "index"} | ({"chapters": others} if others else {})
         (root / "book/_toc.yml").write_text(yaml.safe_dump(toc))
         return build(tmp_path / "out", root=root)
@@ -59,7 +64,7 @@ def shown(monkeypatch):
 
 
 def test_the_contents_list_every_page():
-    toc = yaml.safe_load((ROOT / "book/_toc.yml").read_text())
+    toc = yaml.safe_load((ROOT / "book/_toc.yml").read_text("utf-8"))
     listed = [toc["root"], *(page["file"] for part in toc["parts"] for page in part["chapters"])]
     pages = [p.relative_to(ROOT / "book").with_suffix("") for p in ROOT.glob("book/**/*.md")]
     scripts = [p.stem for p in ROOT.glob("notebooks/*.py")]
@@ -85,6 +90,26 @@ def test_a_folder_that_the_build_did_not_make_is_kept(tmp_path):
     (tmp_path / "html").mkdir()
     with pytest.raises(InputError, match="will not be replaced"):
         build(tmp_path)
+
+
+def test_a_site_that_cannot_be_moved_stays_whole(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError("in use")
+
+    for name in ("old", "new"):
+        (tmp_path / name / "html").mkdir(parents=True)
+        (tmp_path / name / "html" / name).touch()
+    old, new = tmp_path / "old/html", tmp_path / "new/html"
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="is it open"):
+        patch.setattr(type(tmp_path), "rename", refuse)
+        _replace(old, new)
+    assert list(old.iterdir()) == [old / "old"]
+    assert list(_replace(old, new).iterdir()) == [old / "new"]
+
+
+def test_a_childs_message_is_read_whatever_the_systems_encoding():
+    legacy = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert chapters.run_python(["-c", r"exit('\u03bb')"], legacy).stderr == "λ\n"
 
 
 def test_gpl_audio_is_not_played(shown):
@@ -128,7 +153,7 @@ def test_only_what_changed_is_executed_again(book, tmp_path, capsys):
     def papermill(name):
         arguments = [site / "_sources/index.ipynb", "done.ipynb", "-p", name, "3"]
         command = [sys.executable, "-m", "papermill", *arguments]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
 
     assert papermill("size").returncode == 0
     output = nbformat.read(tmp_path / "done.ipynb", 4).cells[-1].outputs[0]
@@ -151,9 +176,35 @@ def test_a_bad_cell_fails_the_build(book, code, message):
 def test_a_warning_fails_every_build_and_spares_the_last_good_site(book):
     site = book(index=("Good.", "1"))
     prose = "{ref}`no-label` {glue:text}`no-key` {cite}`no-paper` {py:func}`sidlib.no_function`"
+    prose += " {py:class}`sidlib.errors.NoClass` {py:mod}`sidlib.no_module`"
     for _ in range(2):
         with pytest.raises(InputError) as error:
             book(index=(prose, "1"))
-        for name in ("no-label", "no-key", "no-paper", "no_function"):
+        for name in ("no-label", "no-key", "no-paper", "no_function", "NoClass", "no_module"):
             assert name in str(error.value)
     assert "Good." in (site / "index.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_the_reference_links_public_names_and_shows_internal_ones_as_code(book, tmp_path):
+    shutil.copy(ROOT / "book/api.md", tmp_path / "root/book")
+    prose = (
+        "(data)=\n# ## Names\n# {py:func}`sidlib.train` {py:func}`sidlib.models.gmm.fit_mixture`"
+    )
+    site = book(index=(prose, "1"))
+    index, api = (
+        BeautifulSoup((site / f"{name}.html").read_bytes(), "html.parser").article
+        for name in ("index", "api")
+    )
+    links = {code.text: code.parent.get("href") for code in index.select("code.xref")}
+    assert links == {
+        "sidlib.train()": "api.html#sidlib.train",
+        "sidlib.models.gmm.fit_mixture()": None,
+    }
+    shown = {entry["id"] for entry in api.select("section > dl.py > dt")}
+    assert shown == {name for names in reference.public().values() for name in names}
+    assert api.find(id="sidlib.Model.identify") and api.find(
+        id="sidlib.estimators.GMMClassifier.predict"
+    )
+    assert "Alias for field" not in api.text and "set_fit_request" not in api.text
+    assert "start, duration" in [term.text for term in api.select("strong")]

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -13,11 +14,11 @@ import yaml
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect, sync_playwright
 
-from sidlib.book.site import ROOT
+from sidlib.book.paths import ROOT
 
 pytestmark = pytest.mark.slow
 SITE = Path(os.environ.get("SIDLIB_SITE", ROOT / "_build/html")).resolve()
-TOC = yaml.safe_load((ROOT / "book/_toc.yml").read_text())
+TOC = yaml.safe_load((ROOT / "book/_toc.yml").read_text("utf-8"))
 PAGES = [TOC["root"], *(page["file"] for part in TOC["parts"] for page in part["chapters"])]
 PHONE = {"width": 375, "height": 700}
 PLAY = """async audio => {
@@ -34,6 +35,8 @@ PLAY = """async audio => {
 def browser():
     programs = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     program = next(programs, None)
+    if not program and sys.platform != "linux":
+        pytest.skip("Chromium is seldom on the PATH outside Linux")
     assert program, "these tests need Chromium on the PATH"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)

@@ -11,7 +11,8 @@ import nbformat
 from PIL import Image
 
 from sidlib.book.chapters import execute_all
-from sidlib.book.site import ROOT, render, workspace
+from sidlib.book.paths import ROOT
+from sidlib.book.site import render, workspace
 from sidlib.errors import InputError
 from sidlib.experiments import store
 
@@ -40,6 +41,8 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("_build/draft"))
     parser.add_argument("--render", action="store_true", help="also make OUT/html/PAGE.html")
     options = parser.parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe has no Greek letters
     chapters = [name for name in options.pages if not (ROOT / f"book/{name}.md").exists()]
     scripts = [ROOT / f"notebooks/{name}.py" for name in chapters]
     if missing := [script.stem for script in scripts if not script.exists()]:

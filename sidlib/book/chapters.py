@@ -11,11 +11,7 @@ from collections.abc import Sequence
 from importlib.metadata import distributions
 from pathlib import Path
 
-import joblib
-import jupytext
-import nbformat
-
-from sidlib.book.site import PACKAGE
+from sidlib.book.paths import PACKAGE
 from sidlib.errors import InputError
 from sidlib.io.files import atomic
 
@@ -23,13 +19,30 @@ CELL_TIMEOUT = 600  # seconds
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
-def notebook(script: Path) -> nbformat.NotebookNode:
-    """Read a ``py:percent`` chapter as a notebook that has not been run."""
+def run_python(
+    arguments: Sequence[str], settings: dict[str, str], folder: str | None = None
+) -> subprocess.CompletedProcess[str]:
+    """Run this Python with more environment variables, and in UTF-8 whatever the system's own."""
+    return subprocess.run(
+        [sys.executable, *arguments],
+        cwd=folder,
+        env=os.environ | settings | {"PYTHONUTF8": "1"},
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+
+
+def write_notebook(script: Path, target: Path) -> None:
+    """Save a ``py:percent`` chapter as a notebook that has not been run."""
+    import jupytext
+    import nbformat
+
     result = jupytext.read(script, fmt="py:percent")
     result.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     for number, cell in enumerate(result.cells):
         cell.id = f"cell-{number}"
-    return result
+    nbformat.write(result, target)
 
 
 def fingerprint(results: Path) -> bytes:
@@ -46,11 +59,14 @@ def fingerprint(results: Path) -> bytes:
 
 def execute(script: Path, results: Path, target: Path) -> str | None:
     """Run one chapter in an empty folder, with no corpus or cache; say what went wrong, if any."""
-    with tempfile.TemporaryDirectory() as folder:
+    import nbformat
+
+    # Windows cannot delete the folder while the kernel, which runs in it, is still closing.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         clean, done = Path(folder, "clean.ipynb"), Path(folder, "done.ipynb")
-        nbformat.write(notebook(script), clean)
+        write_notebook(script, clean)
         # One thread each: chapters share the cores, and sums come out the same on every build.
-        environment = os.environ | {
+        settings = {
             **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
             "PYTHONHASHSEED": "0",
             "SIDLIB_JOBS": "1",
@@ -59,9 +75,9 @@ def execute(script: Path, results: Path, target: Path) -> str | None:
             "SIDLIB_CACHE": str(Path(folder, "cache")),
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         }
-        command = [sys.executable, "-m", "papermill", str(clean), str(done), "--no-progress-bar"]
+        command = ["-m", "papermill", str(clean), str(done), "--no-progress-bar"]
         command += ["--no-request-save-on-cell-execute", f"--execution-timeout={CELL_TIMEOUT}"]
-        run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+        run = run_python(command, settings, folder)
         if run.returncode:
             report = run.stderr.rpartition("PapermillExecutionError:")[2]
             return re.sub(r"\x1b\[[\d;]*m", "", report).strip() or "the kernel died"
@@ -77,6 +93,7 @@ def execute(script: Path, results: Path, target: Path) -> str | None:
 
 def execute_all(scripts: Sequence[Path], results: Path, store: Path) -> dict[str, Path]:
     """Return each chapter's executed notebook in ``store``, running those that are stale."""
+    import joblib
     import matplotlib.font_manager  # noqa: F401  (its first import may write to stderr)
 
     shared = fingerprint(results)

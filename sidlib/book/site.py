@@ -2,18 +2,16 @@
 
 import os
 import shutil
-import subprocess
 import sys
 from collections.abc import Sequence
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
 
+from sidlib.book.chapters import execute_all, run_python, write_notebook
+from sidlib.book.paths import ROOT
 from sidlib.errors import InputError
 
-PACKAGE = Path(__file__).parents[1]
-# The folder with _config.yml, book/ and notebooks/; a wheel carries its own copy.
-ROOT = PACKAGE / "_book" if (PACKAGE / "_book").is_dir() else PACKAGE.parent
 WORK = ".sidlib"
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 # Links to pages that a draft leaves out cannot resolve.
@@ -38,7 +36,6 @@ def build(out: str | Path = "_build", recompute: bool = False, *, root: Path = R
         If a cell fails or writes to stderr, or if Sphinx warns. The last good site then stays.
     """
     work = workspace(Path(out))
-    from sidlib.book.chapters import execute_all
     from sidlib.experiments import all_experiments, store
 
     if recompute:
@@ -67,10 +64,7 @@ def render(
     root: Path, work: Path, executed: dict[str, Path], only: Sequence[str] | None = None
 ) -> Path:
     """Render executed chapters and Markdown pages: all of them, or ``only`` some as a draft."""
-    import nbformat
     import yaml
-
-    from sidlib.book.chapters import notebook
 
     source = work / "source"
     shutil.rmtree(source, ignore_errors=True)
@@ -81,18 +75,18 @@ def render(
     config["bibtex_bibfiles"] = sorted(f"bib/{p.name}" for p in source.glob("bib/*.bib"))
     if only:
         pages = [{"file": name} for name in dict.fromkeys([*only, "bibliography"])]
-        (source / "draft.md").write_text("# Draft\n")
+        (source / "draft.md").write_text("# Draft\n", "utf-8")
         toc = {"format": "jb-book", "root": "draft", "chapters": pages}
-        (source / "_toc.yml").write_text(yaml.safe_dump(toc))
+        (source / "_toc.yml").write_text(yaml.safe_dump(toc), "utf-8")
         config["sphinx"]["config"] |= {"nitpicky": False, "suppress_warnings": DRAFT_WARNINGS}
-    (source / "_config.yml").write_text(yaml.safe_dump(config))
+    (source / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")
 
     # Sphinx starts afresh, because it warns only about the pages that it reads.
-    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
+    command = ["-c", "from jupyter_book.cli.main import main; main()", "build"]
     command += [str(source), "-qW", "--keep-going"]
-    run = subprocess.run(command, env=os.environ | {"NO_COLOR": "1"}, capture_output=True)
+    run = run_python(command, {"NO_COLOR": "1"})
     if run.returncode:
-        report = run.stderr.decode(errors="replace").replace(f"{source}/", "")
+        report = run.stderr.replace(f"{source}{os.sep}", "")
         raise InputError(f"Sphinx found faults in the book:\n{report.strip()}")
 
     html = source / "_build/html"
@@ -100,8 +94,18 @@ def render(
     mathjax = distribution("sphinx-mathjax-offline").locate_file(MATHJAX)
     shutil.copy(str(mathjax), html / "_static")
     for name in executed:
-        clean = notebook(root / "notebooks" / f"{name}.py")
-        nbformat.write(clean, html / "_sources" / f"{name}.ipynb")
-    site = work.parent / "html"
-    shutil.rmtree(site, ignore_errors=True)
-    return html.rename(site)
+        write_notebook(root / "notebooks" / f"{name}.py", html / "_sources" / f"{name}.ipynb")
+    return _replace(work.parent / "html", html)
+
+
+def _replace(site: Path, new: Path) -> Path:
+    """Move the old site aside before deleting it, since Windows spares files that are open."""
+    old = new.with_name("old")
+    if site.exists():
+        try:
+            site.rename(old)
+        except OSError as error:
+            raise InputError(f"{site}: cannot be replaced; is it open? ({error})") from None
+    new.rename(site)
+    shutil.rmtree(old, ignore_errors=True)
+    return site
