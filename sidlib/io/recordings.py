@@ -2,13 +2,15 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from sidlib.io.audio import accompany, load_audio, stream_audio
 from sidlib.io.decoding import check_file
+from sidlib.io.stretches import stream_stretch, version
 
 
 @dataclass(frozen=True)
@@ -55,23 +57,44 @@ class Recording:
 
     def load(self, sr: int = 16000) -> np.ndarray:
         """Read the sound as mono float32 at `sr` Hz."""
-        audio = load_audio(self.path, sr, channel=self.channel)[round(self.start * sr) :]
-        if self.duration is not None:
-            audio = audio[: round(self.duration * sr)]
+        if self._is_stretch:
+            audio = np.concatenate(list(replace(self, mix=None).stream(sr)))
+        else:
+            audio = load_audio(self.path, sr, channel=self.channel)
         return audio if self.mix is None else audio + accompany(audio, self.mix.load(sr))
 
     def stream(self, sr: int = 16000) -> Iterator[np.ndarray]:
-        """Yield the sound in blocks; a whole, unmixed file is never in memory at once."""
-        if self.start or self.duration is not None or self.mix:
+        """Yield the sound in blocks; unless it is mixed, in bounded memory."""
+        if self.mix:
             yield self.load(sr)
+        elif self._is_stretch:
+            yield from stream_stretch(
+                self.path, sr=sr, channel=self.channel, start=self.start, duration=self.duration
+            )
         else:
             yield from stream_audio(self.path, sr=sr, channel=self.channel)
 
     def fingerprint(self) -> str:
         """A digest that depends on the sound alone, not on the file's name or labels."""
-        check_file(self.path)
-        with open(self.path, "rb") as file:
-            digest = hashlib.file_digest(file, "sha256")
+        if self._is_stretch:  # a long file may have hundreds
+            digest = _remembered_digest(self.path, version(self.path)).copy()
+        else:
+            digest = _digest(self.path)
         mix = self.mix and self.mix.fingerprint()
         digest.update(repr((self.channel, float(self.start), self.duration, mix)).encode())
         return digest.hexdigest()
+
+    @property
+    def _is_stretch(self) -> bool:
+        return bool(self.start) or self.duration is not None
+
+
+def _digest(path: Path) -> "hashlib._Hash":
+    check_file(path)
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256")
+
+
+@lru_cache(256)
+def _remembered_digest(path: Path, version: tuple[int, ...]) -> "hashlib._Hash":
+    return _digest(path)
