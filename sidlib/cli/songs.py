@@ -1,10 +1,12 @@
 """separate and vocals."""
 
 import os
+import shutil
+import sys
 import unicodedata
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
@@ -43,8 +45,11 @@ def separate(options: Namespace) -> bool:
         return batch.failed
     options.out.mkdir(parents=True, exist_ok=True)
     # Workers write to a folder that this process owns, so a killed one leaves nothing behind.
+    # Only its owner can look into it.
     with TemporaryDirectory(".part", ".", options.out, ignore_cleanup_errors=True) as scratch:
-        tasks = [(Path(name).absolute(), Path(scratch).absolute()) for name, _ in work]
+        tasks = [
+            (Path(name).absolute(), Path(scratch).absolute(), targets) for name, targets in work
+        ]
         write = partial(attempt, partial(_write_stems, options.method))
         results = parallel_map(write, tasks, jobs=options.jobs, title="Separating")
         for (name, targets), written in zip(work, results, strict=True):
@@ -53,9 +58,11 @@ def separate(options: Namespace) -> bool:
                 continue
             try:  # the longer name first, so that one too long leaves no half of a pair
                 for part, target in zip(written[::-1], targets[::-1], strict=True):
+                    with suppress(FileNotFoundError):
+                        shutil.copymode(target, part)
                     os.replace(part, target)
             except OSError as error:
-                batch.fail(f"{name}: its stems cannot be written ({error.strerror})")
+                batch.fail(f"{name}: its stems cannot be written ({target}: {error.strerror})")
             else:
                 answer(name, *targets)
     return batch.failed
@@ -93,9 +100,14 @@ def _needs_rf64(path: Path) -> bool:
     return sum(block.nbytes for block, _ in decode(path)) > WAV_BYTES
 
 
-def _write_stems(method: str, task: tuple[Path, Path]) -> list[Path]:
+def _soundfile_name(path: Path) -> str | bytes:
+    """Windows reads bytes in a legacy code page; elsewhere a name need not be valid text."""
+    return str(path) if sys.platform == "win32" else os.fsencode(path)
+
+
+def _write_stems(method: str, task: tuple[Path, Path, list[Path]]) -> list[Path]:
     """Stream one song into two new files in a scratch folder, and return their paths."""
-    path, scratch = task
+    path, scratch, targets = task
     parts = [scratch / os.urandom(8).hex() for _ in Stems._fields]
     kind, blocks = "RF64" if _needs_rf64(path) else "WAV", decode(path)
     first, rate = next(blocks)
@@ -105,14 +117,17 @@ def _write_stems(method: str, task: tuple[Path, Path]) -> list[Path]:
         with ExitStack() as stack:
             open_wav = partial(soundfile.SoundFile, samplerate=rate, subtype="FLOAT", format=kind)
             files = [
-                stack.enter_context(open_wav(os.fsencode(part), "w", channels=first.shape[1]))
+                stack.enter_context(open_wav(_soundfile_name(part), "w", channels=first.shape[1]))
                 for part in parts
             ]
             for stems in separate_stream(samples, sr=rate, method=method):
                 for file, stem in zip(files, stems, strict=True):
                     file.write(stem)
     except (soundfile.SoundFileError, AssertionError):  # soundfile asserts that it wrote all
-        raise InputError(f"{path}: its stems cannot be written; is the disk full?") from None
+        names = " and ".join(map(str, targets))
+        raise InputError(
+            f"{path}: its stems cannot be written to {names}; is the disk full?"
+        ) from None
     return parts
 
 
