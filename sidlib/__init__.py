@@ -5,6 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sidlib.errors import InputError
+    from sidlib.evaluation.protocol import Fold, Protocol, Segment
+    from sidlib.evaluation.run import run, run_all
+    from sidlib.evaluation.scores import Scores
+    from sidlib.experiments import claims
     from sidlib.experiments.evaluate import evaluate
     from sidlib.io.audio import load_audio
     from sidlib.io.recordings import Recording
@@ -14,18 +18,32 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Fold",
     "InputError",
     "Model",
+    "Protocol",
     "Recording",
+    "Scores",
+    "Segment",
+    "claims",
     "evaluate",
     "load_audio",
     "load_model",
     "rpca",
+    "run",
+    "run_all",
     "separate",
     "train",
 ]
 
 _HOMES = {
+    "claims": "experiments",
+    "Fold": "evaluation.protocol",
+    "Protocol": "evaluation.protocol",
+    "Scores": "evaluation.scores",
+    "Segment": "evaluation.protocol",
+    "run": "evaluation.run",
+    "run_all": "evaluation.run",
     "InputError": "errors",
     "Model": "recipes.model",
     "Recording": "io.recordings",

@@ -111,20 +111,15 @@ def intervals(
         ax.axvline(reference, color="0.4", linestyle=":", linewidth=1)
 
 
-def verdicts(ax: Axes, claims: Mapping[str, Sequence[str]]) -> None:
-    """Draw, above each claim's id, one marker for the verdict of each of its comparisons."""
-    looks = {"holds": ("o", "C0"), "inconclusive": ("s", "0.7"), "does not hold": ("X", "C1")}
-    order = list(looks)
-    points = [
-        (column, row, verdict)
-        for column, found in enumerate(claims.values())
-        for row, verdict in enumerate(sorted(found, key=order.index), 1)
-    ]
-    for name, (marker, colour) in looks.items():
-        x, y = np.array([p[:2] for p in points if p[2] == name]).reshape(-1, 2).T
-        ax.plot(x, y, marker, color=colour, markersize=9, label=name.capitalize())
-    ax.set_xticks(range(len(claims)), list(claims))
-    ax.set(xlabel="Claim", ylabel="Comparisons")
-    ax.locator_params(axis="y", integer=True)
-    ax.margins(x=0.03, y=0.1)
-    ax.legend(ncols=3, loc="lower left", bbox_to_anchor=(0, 1))
+def forest(
+    ax: Axes, rows: Sequence[tuple[str, Sequence[float], str, str]], *, margin: float, xlabel: str
+) -> None:
+    """Draw rows of (label, (value, low, high), marker, colour), against zero and a `margin`."""
+    for row, (_, (value, low, high), marker, colour) in enumerate(rows):
+        ax.plot([low, high], [row, row], color=colour)
+        ax.plot(value, row, marker, color=colour, markersize=5)
+    ax.axvline(0, color="0.2", linewidth=1)
+    ax.axvline(margin, color="0.4", linestyle="--", linewidth=1)
+    ax.set_yticks(range(len(rows)), [row[0] for row in rows], parse_math=False)
+    ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel=xlabel)
+    ax.tick_params(axis="y", length=0)

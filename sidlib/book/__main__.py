@@ -14,7 +14,7 @@ from sidlib.book.chapters import execute_all
 from sidlib.book.paths import ROOT
 from sidlib.book.site import render, workspace
 from sidlib.errors import InputError
-from sidlib.experiments import store
+from sidlib.experiments import results
 
 PICTURE = re.compile(r'data-key="([^"]+)" src="data:image/webp;base64,([^"]+)"')
 
@@ -49,7 +49,7 @@ def main() -> None:
         parser.error(f"no such page: {', '.join(missing)}")
     try:
         work = workspace(options.out)
-        executed = execute_all(scripts, store.folder(), work / "executed")
+        executed = execute_all(scripts, results.folder(), work / "executed")
         for path in executed.values():
             summarise(path, options.out / "figures")
         if options.render:

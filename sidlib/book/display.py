@@ -11,7 +11,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -26,9 +26,6 @@ from sidlib.io.audio import resample, valid_audio
 from sidlib.io.recordings import Recording
 from sidlib.metrics.intervals import Interval
 from sidlib.plots import STYLE
-
-if TYPE_CHECKING:
-    from sidlib.experiments.claims import Claim, Finding
 
 GLUE = "application/papermill.record/"  # the prefix under which MyST-NB looks for hidden glue
 FULL_WIDTH = 760  # CSS pixels
@@ -236,46 +233,3 @@ def table(
     display(
         {"text/markdown": "\n".join([*lines, "", text(caption)]), "text/plain": plain}, raw=True
     )
-
-
-def claims(found: Iterable["Claim"], *, brief: bool = False) -> None:
-    """Show each claim's comparisons in a table, with their intervals and verdicts.
-
-    With ``brief``, show one table with a row for each claim, linked to its chapter. The row gives
-    the first comparison with the worst verdict on the claim's first corpus, and counts them all.
-    """
-    order = ("does not hold", "inconclusive", "holds")
-
-    def beneath(text: str, note: str) -> str:
-        return f'{text}<span style="display:block;font-size:0.85em;opacity:0.8">{note}</span>'
-
-    def outcome(finding: "Finding") -> tuple[str, str, str]:
-        spec = "+.1f" if finding.unit in ("points", "ms") else "+.2f"
-        value, low, high = (format(x, spec).replace("-", "−") for x in finding.difference)
-        difference = f"{value}&nbsp;{finding.unit} [{low},&nbsp;{high}]"
-        return finding.ours, difference, f"**{finding.verdict.capitalize()}**"
-
-    def summary(claim: "Claim") -> tuple[str, ...]:
-        first = [f for f in claim.findings if f.corpus == claim.findings[0].corpus]
-        shown = min(first, key=lambda f: order.index(f.verdict))
-        ours, difference, verdict = outcome(shown)
-        verdicts = sorted((f.verdict for f in claim.findings), key=order.index, reverse=True)
-        marks = " ".join("✗?✓"[order.index(one)] for one in verdicts)
-        return (
-            f"{{ref}}`{claim.id} <{claim.chapter}>` {claim.statement}",
-            claim.printed or "none",
-            beneath(ours, f"{shown.compared}; {shown.corpus}"),
-            difference,
-            f"{verdict}<br>{marks}",
-        )
-
-    if brief:
-        header = ("Claim", "Printed", "Ours", "Difference", "Verdict")
-        table(header, map(summary, found), markup=True)
-        return
-    for claim in found:
-        title = f"{claim.id}: {claim.statement}."
-        heading = f'<strong style="display:block;margin-top:1.5em">{escape(title)}</strong>'
-        display({"text/markdown": heading, "text/plain": title}, raw=True)
-        rows = [(beneath(f.compared, f.corpus), *outcome(f)) for f in claim.findings]
-        table(("Compared", "Ours", "Difference", "Verdict"), rows, markup=True)

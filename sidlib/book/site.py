@@ -36,17 +36,17 @@ def build(out: str | Path = "_build", recompute: bool = False, *, root: Path = R
         If a cell fails or writes to stderr, or if Sphinx warns. The last good site then stays.
     """
     work = workspace(Path(out))
-    from sidlib.experiments import all_experiments, store
+    from sidlib.experiments import all_experiments, results
 
     if recompute:
         for experiment in all_experiments().values():
             if experiment.runnable:
                 print(f"reproducing {experiment.name}", file=sys.stderr)
-                store.reproduce(experiment)
+                experiment.reproduce()
             else:
                 print(f"keeping {experiment.name}: it needs {experiment.needs}", file=sys.stderr)
     scripts = sorted((root / "notebooks").glob("*.py"))
-    return render(root, work, execute_all(scripts, store.folder(), work / "executed"))
+    return render(root, work, execute_all(scripts, results.folder(), work / "executed"))
 
 
 def workspace(out: Path) -> Path:

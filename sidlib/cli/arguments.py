@@ -62,12 +62,15 @@ def parser() -> ArgumentParser:
         one.add_argument("audio", nargs="+", metavar="AUDIO", help=AUDIO)
         if one is not enroll:
             one.add_argument("--json", action="store_true", help="one JSON object per line")
+    identify.add_argument(
+        "--rate", type=_share, default=0.05, help="the most to name of strangers' files (0.05)"
+    )
     verify.add_argument("--text", default="", metavar="WORDS", help="the words that must be said")
     verify.add_argument(
         "--rate", type=_share, default=0.01, help="the share of impostors to let through (0.01)"
     )
 
-    one = command("evaluate", "voices", "compare recipes on your own recordings")
+    one = command("evaluate", "evaluate", "compare recipes on your own recordings")
     one.add_argument("source", type=Path, metavar="SOURCE", help=f"{SOURCE}, or a trial list")
     one.add_argument(
         "--recipe",
@@ -90,6 +93,13 @@ def parser() -> ArgumentParser:
 
     one = command("vocals", "songs", "list the stretches where someone sings", parallel=False)
     one.add_argument("audio", metavar="AUDIO", help="an audio or video file")
+
+    one = command("claims", "research", "give the verdict on each of the papers' claims")
+    one.add_argument(
+        "paper", nargs="?", choices=("noyum", "maddage", "tadj"), help="all three by default"
+    )
+    one.add_argument("--on", type=Path, metavar="SOURCE", help=f"run the paper on this: {SOURCE}")
+    one.add_argument("--json", action="store_true", help="one JSON object per line")
 
     one = command("book", "research", "build the book", parallel=False)
     one.add_argument(

@@ -1,10 +1,29 @@
-"""book, reproduce, download and retrain."""
+"""claims, book, reproduce, download and retrain."""
 
 from argparse import Namespace
 
-from sidlib.cli.output import answer, complain
+from sidlib.cli.output import answer, answer_json, complain
 from sidlib.errors import InputError
 from sidlib.io.files import check_writable
+
+
+def claims(options: Namespace) -> None:
+    """Print each claim's verdict, with its evidence."""
+    from sidlib.experiments import claims, verdicts
+
+    found = claims(options.paper, on=options.on, jobs=options.jobs)
+    firm = verdicts.surviving(found if options.on else claims())
+    for claim in found:
+        if options.json:
+            answer_json(claim.summary() | {"survives_holm": claim.id in firm})
+            continue
+        answer(claim.id, claim.verdict, claim.statement)
+        for part in claim.parts:
+            title, lead = "† " * part.added + part.statement, f"{part.primary.difference:+.2f}"
+            details = f"{part.primary.ours}; lead {lead} {part.unit}. {part.remark}"
+            answer("", part.verdict, f"{title}: {details}".strip())
+        if claim.untested:
+            answer("", verdicts.UNTESTED, claim.untested)
 
 
 def book(options: Namespace) -> None:
@@ -16,7 +35,7 @@ def book(options: Namespace) -> None:
 
 def reproduce(options: Namespace) -> bool:
     """Print each experiment's metrics, and return whether any failed to run or to agree."""
-    from sidlib.experiments import all_experiments, store
+    from sidlib.experiments import all_experiments
 
     known, failed = all_experiments(), False
     if unknown := [name for name in options.names if name not in known]:
@@ -28,11 +47,11 @@ def reproduce(options: Namespace) -> bool:
             elif not options.names and not known[name].runnable:
                 complain(f"{name}: left out, since {known[name].needs} is not installed")
             elif options.check:
-                for metric, (old, new, same) in store.check(known[name], jobs=options.jobs).items():
+                for metric, (old, new, same) in known[name].check(jobs=options.jobs).items():
                     answer(name, metric, f"{old:.4g}", f"{new:.4g}", "ok" if same else "DIFFERS")
                     failed |= not same
             else:
-                for metric, value in store.reproduce(known[name], jobs=options.jobs).items():
+                for metric, value in known[name].reproduce(jobs=options.jobs).items():
                     answer(name, metric, f"{value:.4g}")
         except InputError as error:
             complain(f"{name}: {error}")

@@ -1,13 +1,12 @@
-"""train, enroll, identify, verify and evaluate. Each returns whether any input was bad."""
+"""train, enroll, identify and verify. Each returns whether any input was bad."""
 
 from argparse import Namespace
 from collections.abc import Callable
 
-from sidlib.arrays import Arrays
 from sidlib.cli.batch import Batch
-from sidlib.cli.output import answer, answer_json, complain
+from sidlib.cli.output import answer, answer_json
 from sidlib.errors import InputError
-from sidlib.io.files import check_writable
+from sidlib.io.files import check_writable, locked
 from sidlib.io.manifest import clean_name, read_source
 from sidlib.recipes import model as models
 
@@ -24,40 +23,41 @@ def train(options: Namespace) -> bool:
     model = models.train(usable, options.recipe, jobs=options.jobs)
     if batch.failed:
         raise InputError("no model was written; mend or remove the files above, and run again")
-    check_writable(options.out, force=options.force)
-    model.save(options.out)
+    with locked(options.out):
+        check_writable(options.out, force=options.force)
+        model.save(options.out)
     answer(f"{options.out}: {options.recipe}, {len(model.voices)} voices, {len(usable)} recordings")
     return False
 
 
 def enroll(options: Namespace) -> bool:
-    """Add to a model in place, unless any file is bad."""
+    """Add to a model in place, unless any file is bad. Runs on one model take turns."""
     check_writable(options.model, force=True)
-    before = options.model.stat().st_mtime_ns
-    model, name = models.load_model(options.model), clean_name(options.name)
-    how = "more audio for" if name in model.voices else "added"
+    options.model.stat()  # a missing model is named before the lock makes its folder
     batch = Batch(options.audio)
-    if batch.names:
-        model.enroll(name, batch.paths, jobs=options.jobs)
-    if batch.failed:
-        return True
-    if options.model.stat().st_mtime_ns != before:
-        raise InputError(f"{options.model}: another program changed it meanwhile; enrol again")
-    model.save(options.model)
-    answer(f"{options.model}: {how} {name}; {len(model.voices)} voices")
+    with locked(options.model):
+        model = models.load_model(options.model)
+        before = len(model.voices)
+        if batch.names:
+            model.enroll(options.name, batch.paths, jobs=options.jobs)
+        if batch.failed:
+            return True
+        model.save(options.model)
+    how = "added" if len(model.voices) > before else "more audio for"
+    answer(f"{options.model}: {how} {clean_name(options.name)}; {len(model.voices)} voices")
     return False
 
 
 def _answer_each(
-    options: Namespace, model: models.Model, respond: Callable[[str, list[Arrays]], None]
+    options: Namespace, model: models.Model, respond: Callable[[str, models.Features], None]
 ) -> bool:
     batch = Batch(options.audio)
-    for number, heard in enumerate(model.hear(batch.paths, jobs=options.jobs)):
-        if isinstance(heard, InputError):
-            batch.fail(heard)
+    for number, features in enumerate(model.extract(batch.paths, jobs=options.jobs)):
+        if isinstance(features, InputError):
+            batch.fail(features)
             continue
         try:
-            respond(batch.names[number], heard)
+            respond(batch.names[number], features)
         except InputError as error:
             batch.fail(f"{batch.names[number]}: {error}")
     return batch.failed
@@ -67,48 +67,28 @@ def identify(options: Namespace) -> bool:
     """Print each file's voice."""
     model = models.load_model(options.model)
 
-    def respond(path: str, heard: list[Arrays]) -> None:
-        found = model.identify_heard(heard)
-        scores = {name: max(score, LOWEST_SCORE) for name, score in found.scores.items()}
+    def respond(path: str, features: models.Features) -> None:
+        found = model.identify(features, rate=options.rate)
         if options.json:
-            answer_json({"path": path, "label": found.label, "scores": scores})
+            scores = {name: max(score, LOWEST_SCORE) for name, score in found.scores.items()}
+            answer_json({"path": path, **vars(found), "scores": scores})
         else:
-            answer(path, found.label or "unknown", f"{max(scores.values()):.2f}")
+            answer(path, found.label or "unknown", f"{found.score:.2f}")
 
     return _answer_each(options, model, respond)
 
 
 def verify(options: Namespace) -> bool:
     """Print whether each file is the named voice."""
-    model, name = models.load_model(options.model), clean_name(options.name)
-    model.index(name)
+    model = models.load_model(options.model)
+    name = model.voices[model.index(options.name)]
 
-    def respond(path: str, heard: list[Arrays]) -> None:
-        found = model.verify_heard(name, heard, text=options.text, rate=options.rate)
-        score = max(found.score, LOWEST_SCORE)
+    def respond(path: str, features: models.Features) -> None:
+        found = model.verify(name, features, text=options.text, rate=options.rate)
         if options.json:
-            verdict = {"accepted": found.accepted, "score": score, "reason": found.reason}
-            answer_json({"path": path, "name": name, **verdict})
+            answer_json({"path": path, "name": name, **found._asdict()})
         else:
-            answer(path, "accept" if found.accepted else "reject", f"{score:.2f}", found.reason)
+            verdict = "accept" if found.accepted else "reject"
+            answer(path, verdict, f"{found.score:.2f}", found.reason)
 
     return _answer_each(options, model, respond)
-
-
-def evaluate(options: Namespace) -> bool:
-    """Print a table, and perhaps write a report."""
-    from sidlib.experiments.evaluate import DEFAULT_RECIPES, evaluate
-
-    if options.report:
-        check_writable(options.report, force=options.force)
-    recipes = options.recipe or DEFAULT_RECIPES
-    found = evaluate(options.source, recipes, folds=options.folds, jobs=options.jobs)
-    for line in found.errors + found.notes:
-        complain(line)
-    print(found, flush=True)
-    if options.report:
-        from sidlib.report import write_report
-
-        check_writable(options.report, force=options.force)
-        write_report(found, options.report)
-    return bool(found.errors)

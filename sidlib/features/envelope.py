@@ -1,4 +1,4 @@
-"""Spectral envelopes of a voice, and the checks that there is a voice and how wide its band is."""
+"""Spectral envelopes of a voice, and the check of how wide its band is."""
 
 from functools import cache
 from typing import NamedTuple
@@ -9,6 +9,9 @@ from scipy import fft
 from sidlib import spectral
 
 RATE, N_FFT = 16000, 512
+LOUD_QUANTILE = 0.95  # of the frames' power: the level that floors and pauses are measured from
+TREBLE, MIDDLE = (6000, 7000), (1000, 3400)  # in Hz
+NARROW = 3e-5  # treble 45 dB below the middle has been filtered out, not just spoken softly
 
 
 class View(NamedTuple):
@@ -57,7 +60,7 @@ def energies(audio: np.ndarray, views: list[View], *, frame: int) -> list[np.nda
 
 def loud_level(power: np.ndarray) -> float:
     """The power that one frame in twenty exceeds."""
-    return float(np.sort(power)[int(0.95 * len(power))]) + 1e-20
+    return float(np.sort(power)[int(LOUD_QUANTILE * len(power))]) + 1e-20
 
 
 def envelopes(bands: np.ndarray, view: View, keep: np.ndarray) -> np.ndarray:
@@ -75,40 +78,12 @@ def frame_power(audio: np.ndarray, *, frame: int) -> np.ndarray:
     return np.vecdot(framed, framed)
 
 
-@cache
-def _smoother() -> np.ndarray:
-    """Averages 256 bins of 16 Hz over a Gaussian wide enough to blur a voice's harmonics."""
-    kernel = np.exp(-0.5 * (np.subtract.outer(np.arange(256), np.arange(256)) / 12) ** 2)
-    return (np.where(kernel > 1e-4, kernel, 0) / kernel.sum(axis=0)).astype(np.float32)
-
-
-def voiced_seconds(audio: np.ndarray, sounding: np.ndarray) -> float:
-    """How long the signal has a pitch and changes its timbre, as a voice does.
-
-    Noise has no pitch, and a hum or a tone does not change. `sounding` marks, at evenly spaced
-    times, where to look.
-    """
-    length, hop = 640, 800
-    framed = spectral.frames(audio, length, hop)
-    framed = framed[sounding[np.arange(len(framed)) * len(sounding) // len(framed)]]
-    if len(framed) < 2:
-        return 0.0
-    magnitude = np.abs(fft.rfft(framed * spectral.hann(length), 1024)[:, 4:260])  # 60-4,000 Hz
-    floor = 3e-3 * magnitude.max(axis=1, keepdims=True) + 1e-20
-    several_partials = (magnitude > floor).mean(axis=1) > 0.12
-    magnitude += floor
-    smooth = magnitude @ _smoother()
-    ripple = (magnitude - smooth) / np.sqrt(smooth)  # harmonics make it periodic in frequency
-    correlation = fft.irfft(np.pad(ripple, ((0, 0), (4, 0))), 1024)[:, 16:256] * 512
-    pitched = several_partials & (correlation.max(axis=1) > 0.18 * np.sqrt(smooth).sum(axis=1))
-    shape = np.log(smooth[pitched, ::16])
-    if len(shape) < 2 or (shape - shape.mean(axis=1, keepdims=True)).std(axis=0).mean() < 0.15:
-        return 0.0
-    return float(pitched.sum() * hop / RATE)
-
-
 def is_narrow(audio: np.ndarray) -> bool:
-    """Whether the signal has next to nothing at 6-7 kHz, like a phone call."""
-    spectrum = np.abs(fft.rfft(spectral.frames(audio, 256, 512) * spectral.hann(256))) ** 2
-    power = spectrum.mean(axis=0)
-    return bool(power[96:112].mean() < 3e-5 * power[16:54].mean())
+    """Whether the signal has next to nothing in `TREBLE`, like a phone call."""
+    length = 256
+    spectra = fft.rfft(spectral.frames(audio, length, 2 * length) * spectral.hann(length))
+    power = (np.abs(spectra) ** 2).mean(axis=0)
+    treble, middle = (
+        power[low * length // RATE : high * length // RATE].mean() for low, high in (TREBLE, MIDDLE)
+    )
+    return bool(treble < NARROW * middle)

@@ -1,7 +1,7 @@
 """Small trained models: named arrays that ship in the package or travel in a model file."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -34,6 +34,14 @@ class Weights(Mapping[str, np.ndarray]):
         for name in sorted(self):
             digest.update(name.encode() + self[name].tobytes())
         return digest.hexdigest()
+
+    def recording(self, **people: Iterable[str]) -> "Weights":
+        """A copy that lists the people it has `learned_from`, or was `calibrated_on`."""
+        return Weights({**self, **{key: np.unique(list(names)) for key, names in people.items()}})
+
+    def people(self, key: str) -> set[str]:
+        """Those whom `recording` listed under `key`, as `Recording.person` names them."""
+        return set(self[key].tolist()) if key in self else set()
 
     def __repr__(self) -> str:
         return f"Weights({self.digest[:16]})"

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sidlib.errors import InputError
+from sidlib.metrics.intervals import Interval, percentiles, share_interval
 
 
 class ErrorRates(NamedTuple):
@@ -82,7 +83,49 @@ def det_curve(target_scores: ArrayLike, impostor_scores: ArrayLike) -> DetCurve:
 def eer(target_scores: ArrayLike, impostor_scores: ArrayLike) -> float:
     """Give the equal error rate: where the DET points, joined by straight lines, have FA = FR."""
     false_accept, false_reject, _ = det_curve(target_scores, impostor_scores)
+    return _crossing(false_accept, false_reject)
+
+
+def _crossing(false_accept: np.ndarray, false_reject: np.ndarray) -> float:
     return float(np.interp(0, false_reject - false_accept, false_reject))
+
+
+def eer_interval(
+    scores: np.ndarray,
+    target: np.ndarray,
+    groups: np.ndarray,
+    *,
+    against: np.ndarray | None = None,
+    seed: int = 0,
+) -> Interval:
+    """Give the EER, or its excess over that of the scores `against`, with groups resampled.
+
+    All arrays have a value per trial, and `groups` counts from 0. The trials are ranked once, and
+    each draw only weights them. An EER on which all draws agree gets `share_interval`'s width.
+    """
+    systems = [scores] if against is None else [scores, against]
+    value = [eer(one[target], one[~target]) for one in systems]
+    ranks = [np.unique(one, return_inverse=True)[1] for one in systems]
+    count, rng = int(groups.max()) + 1, np.random.default_rng(seed)
+
+    def weighted(rank: np.ndarray, weights: np.ndarray) -> float:
+        targets, impostors = (
+            np.cumulative_sum(np.bincount(rank, weights * side), include_initial=True)
+            for side in (target, ~target)
+        )
+        if not (targets[-1] and impostors[-1]):
+            return np.nan
+        return _crossing(1 - impostors / impostors[-1], targets / targets[-1])
+
+    resampled = []
+    for _ in range(int(np.clip(1e7 / len(scores), 200, 1000))):
+        weights = np.bincount(rng.integers(count, size=count), minlength=count)[groups]
+        resampled.append(np.subtract.reduce([weighted(rank, weights) for rank in ranks]))
+    found = percentiles(np.subtract.reduce(value), resampled)
+    if against is not None or found.high - found.low > 1e-9:
+        return found
+    exact = share_interval(np.full(count, found.value), np.arange(count))
+    return Interval(found.value, exact.low, min(exact.high, max(0.5, found.value)))
 
 
 def best_threshold(target_scores: ArrayLike, impostor_scores: ArrayLike) -> float:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import betaincinv
 
 
 class Interval(NamedTuple):
@@ -18,7 +19,8 @@ class Interval(NamedTuple):
         return f"{self.value:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
 
 
-def _percentiles(value: float, resampled: ArrayLike) -> Interval:
+def percentiles(value: float, resampled: ArrayLike) -> Interval:
+    """An estimate, between the 2.5th and 97.5th percentiles of its resampled values."""
     low, high = np.nanpercentile(np.asarray(resampled), [2.5, 97.5])
     return Interval(float(value), float(low), float(high))
 
@@ -34,7 +36,7 @@ def bootstrap(
     members = [np.flatnonzero(group_of == group) for group in range(group_of.max() + 1)]
     picks = np.random.default_rng(seed).integers(len(members), size=(draws, len(members)))
     resampled = [statistic(np.concatenate([members[group] for group in pick])) for pick in picks]
-    return _percentiles(statistic(np.arange(len(group_of))), resampled)
+    return percentiles(statistic(np.arange(len(group_of))), resampled)
 
 
 def mean_interval(
@@ -54,4 +56,20 @@ def mean_interval(
     _, group_of = np.unique(np.asarray(groups), return_inverse=True)
     sums, sizes = np.bincount(group_of, values * weights), np.bincount(group_of, weights)
     picks = np.random.default_rng(seed).integers(len(sums), size=(draws, len(sums)))
-    return _percentiles(sums.sum() / sizes.sum(), sums[picks].sum(1) / sizes[picks].sum(1))
+    return percentiles(sums.sum() / sizes.sum(), sums[picks].sum(1) / sizes[picks].sum(1))
+
+
+def share_interval(hits: ArrayLike, groups: ArrayLike) -> Interval:
+    """`mean_interval` of values from 0 to 1, which never has zero width.
+
+    If all groups agree, resampling them shows no doubt, however few they are. Each group then
+    counts as one trial of an exact binomial interval (Clopper and Pearson 1934).
+    """
+    found = mean_interval(hits, groups)
+    if found.high - found.low > 1e-9:
+        return found
+    count = len(np.unique(np.asarray(groups)))
+    good, bad = count * found.value, count * (1 - found.value)
+    low = betaincinv(good, bad + 1, 0.025) if good > 0 else 0
+    high = betaincinv(good + 1, bad, 0.975) if bad > 0 else 1
+    return Interval(found.value, float(low), float(high))

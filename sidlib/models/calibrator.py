@@ -1,36 +1,44 @@
 """The calibrator: how surprising would this score be, coming from a stranger?
 
-A stranger's raw score depends on the circumstances: how long the recordings are, how many voices
-are enrolled, how alike they are, and how unlike the background. The calibrator predicts its mean
-and spread from those, and gives a score that is standard normal for strangers.
+A stranger's raw score depends on how long the recordings are, how many voices are enrolled, how
+alike they are, and how unlike the background. The calibrator predicts its mean and spread from
+those quality measures, and gives a score that is standard normal for strangers.
 """
 
+from numbers import Real
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from sidlib.arrays import Arrays
+from sidlib.errors import InputError
 
 QUANTILES = np.array([-2.0, 0.0, 1.0, 2.0, 3.0])  # where the scale is pinned to the normal
 STRANGER_RATE, SPARE_SHARES = 0.05, 8
 
 
+def _share(rate: float) -> float:
+    if not (isinstance(rate, Real) and 0 < rate < 1):
+        raise InputError(f"expected a rate between 0 and 1, such as 0.01, got {rate!r}")
+    return rate
+
+
 def threshold(rate: float) -> float:
     """The calibrated score that a stranger passes, against one voice, with chance `rate`."""
-    return NormalDist().inv_cdf(1 - rate)
+    return -NormalDist().inv_cdf(_share(rate))
 
 
-def naming_threshold(voices: int) -> float:
-    """The score that a stranger passes, against any of `voices`, less often than `STRANGER_RATE`.
+def naming_threshold(voices: int, rate: float = STRANGER_RATE) -> float:
+    """The score that a stranger passes, against any of `voices`, less often than `rate`.
 
     The rate is shared out among the voices, with some shares held back: a few voices say little
     about their domain, so their scores are the least well calibrated.
     """
-    return threshold(STRANGER_RATE / (voices + SPARE_SHARES))
+    return threshold(_share(rate) / (voices + SPARE_SHARES))
 
 
-def circumstances(voices: Arrays, seconds: float) -> np.ndarray:
+def quality_measures(voices: Arrays, seconds: float) -> np.ndarray:
     """What is known about a recording's trial against each of V voices, (V, 8).
 
     Parameters
@@ -57,9 +65,9 @@ class Calibrator(NamedTuple):
     spread: np.ndarray
     knots: np.ndarray
 
-    def __call__(self, raw: np.ndarray, known: np.ndarray) -> np.ndarray:
-        """Calibrate raw scores, (trials,), given their `circumstances`."""
-        standard = (raw - known @ self.mean) / np.exp(known @ self.spread)
+    def __call__(self, raw: np.ndarray, quality: np.ndarray) -> np.ndarray:
+        """Calibrate raw scores, (trials,), given their `quality_measures`."""
+        standard = (raw - quality @ self.mean) / np.exp(quality @ self.spread)
         inside = np.clip(standard, self.knots[0], self.knots[-1])
         slope = (QUANTILES[-1] - QUANTILES[2]) / (self.knots[-1] - self.knots[2])
         return np.interp(inside, self.knots, QUANTILES) + slope * (standard - inside)
@@ -71,20 +79,20 @@ def explain_away(scores: np.ndarray) -> np.ndarray:
     return np.where(scores < scores.max(), scores - excess, scores)
 
 
-def fit_calibrator(raw: np.ndarray, known: np.ndarray, weights: np.ndarray) -> Calibrator:
-    """Fit to strangers' raw scores, their `circumstances` and a weight for each trial.
+def fit_calibrator(raw: np.ndarray, quality: np.ndarray, weights: np.ndarray) -> Calibrator:
+    """Fit to strangers' raw scores, their `quality_measures` and a weight for each trial.
 
     The Gaussian likelihood is maximised by turns over the mean and the log spread.
     """
 
     def solve(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        weighted = known.T * weights / weights.sum()
-        return np.linalg.solve(weighted @ known + 1e-5 * np.eye(len(weighted)), weighted @ values)
+        weighted = quality.T * weights / weights.sum()
+        return np.linalg.solve(weighted @ quality + 1e-5 * np.eye(len(weighted)), weighted @ values)
 
     spread = solve(np.full(len(raw), np.log(raw.std())), weights)
     for _ in range(25):
-        deviation = np.exp(known @ spread)
+        deviation = np.exp(quality @ spread)
         mean = solve(raw, weights / deviation**2)
-        standard = (raw - known @ mean) / deviation
-        spread = solve(known @ spread + (standard**2 - 1) / 4, weights)
+        standard = (raw - quality @ mean) / deviation
+        spread = solve(quality @ spread + (standard**2 - 1) / 4, weights)
     return Calibrator(mean, spread, np.quantile(standard, list(map(NormalDist().cdf, QUANTILES))))

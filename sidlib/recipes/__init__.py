@@ -22,9 +22,17 @@ RECIPES = {
 }
 
 
-def make_recipe(name: str, **settings: Any) -> "Recipe":
-    """The recipe called `name`, with any settings that differ from its defaults."""
-    if name not in RECIPES:
-        raise InputError(f"there is no recipe {name!r}; choose from {', '.join(RECIPES)}")
-    module, recipe = RECIPES[name].split(".")
-    return getattr(import_module(f"sidlib.recipes.{module}"), recipe)(**settings)
+def make_recipe(recipe: Any, *, songs: bool = False, **settings: Any) -> "Recipe":
+    """A recipe from its name and settings, or from a function that embeds audio; or itself.
+
+    `songs` says whether such a function will be given songs or speech.
+    """
+    if callable(recipe) and not isinstance(recipe, type):
+        embedding = import_module("sidlib.recipes.embedding")
+        return (embedding.SongEmbedding if songs else embedding.Embedding)(function=recipe)
+    if isinstance(recipe, import_module("sidlib.recipes.base").Recipe):
+        return recipe
+    if not isinstance(recipe, str) or recipe not in RECIPES:
+        raise InputError(f"there is no recipe {recipe!r}; choose from {', '.join(RECIPES)}")
+    module, name = RECIPES[recipe].split(".")
+    return getattr(import_module(f"sidlib.recipes.{module}"), name)(**settings)

@@ -1,19 +1,20 @@
 """What a recipe is, and the one path from a recording to its features."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from sidlib.arrays import Arrays
 from sidlib.errors import InputError
+from sidlib.features.trimming import trim
 from sidlib.io import cache
 from sidlib.io.audio import rebuffer, rms
 from sidlib.io.recordings import Recording
-from sidlib.parallel import parallel_map, thread_map
+from sidlib.io.weights import Weights
+from sidlib.parallel import thread_map
 
 MIN_SECONDS = 0.25
 LEVEL = 0.1  # every piece is brought to this RMS, so that no recipe hears the volume
@@ -40,6 +41,9 @@ class Recipe(ABC):
     kind: ClassVar[Literal["song", "speech"]]
     min_voices: ClassVar[int] = 1
     piece_seconds: ClassVar[int] = 240  # longer audio is analysed in pieces, to bound memory
+    cached: ClassVar[bool] = True  # whether its features may be kept on disk
+    uses_background: ClassVar[bool] = False  # whether `fit_beside` does more than `fit`
+    oracle: ClassVar[bool] = False  # a deliberate leak: `run` adds "truth" to a test's features
 
     sr: int = 16000
 
@@ -58,6 +62,20 @@ class Recipe(ABC):
     def score(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:
         """One score per voice, (V,). Higher is likelier, and scores compare across recordings."""
 
+    def fit_beside(self, examples: Sequence[Example], background: Sequence[Arrays]) -> Arrays:
+        """`fit`, where a protocol also offers the features of other people."""
+        return self.fit(examples)
+
+    def trials(self, state: Arrays, features: Arrays, text: str = "") -> Arrays:
+        """The "score" for each voice, and any other arrays of V rows for `run` to keep."""
+        return {"score": self.score(state, features, text)}
+
+    def trained(self) -> list[Weights]:
+        """The trained files that it rests on, its inner recipes' included."""
+        settings = vars(self).values()
+        inner = [file for one in settings if isinstance(one, Recipe) for file in one.trained()]
+        return [one for one in settings if isinstance(one, Weights)] + inner
+
     def says(self, state: Arrays, features: Arrays, voice: int, text: str) -> bool:
         """Whether the recording holds the prompted words."""
         raise InputError(
@@ -70,12 +88,17 @@ class Recipe(ABC):
 
 
 def analyse(recipe: Recipe, blocks: Iterable[np.ndarray], *, name: str = "the audio") -> Arrays:
-    """Features of a signal that arrives in blocks at the recipe's rate; `[audio]` will do."""
-    cut = rebuffer(blocks, recipe.piece_seconds * recipe.sr)
-    long = (piece for piece in cut if len(piece) >= MIN_SECONDS * recipe.sr)
-    pieces = list(
-        thread_map(lambda piece: recipe.extract(piece * np.float32(LEVEL / rms(piece))), long)
-    )
+    """Features of a signal that arrives in blocks at the recipe's rate; `[audio]` will do.
+
+    What surrounds the voice is trimmed away first, and each piece is then brought to one level.
+    """
+
+    def extract(piece: np.ndarray) -> Arrays:
+        return recipe.extract(piece * np.float32(LEVEL / rms(piece)))
+
+    trimmed = trim(blocks, sr=recipe.sr, song=recipe.kind == "song")
+    cut = rebuffer(trimmed, recipe.piece_seconds * recipe.sr)
+    pieces = list(thread_map(extract, (one for one in cut if len(one) >= MIN_SECONDS * recipe.sr)))
     if not pieces:
         raise InputError(f"{name}: too short; at least {MIN_SECONDS} s of audio are needed")
     return join(pieces)
@@ -86,23 +109,20 @@ def join(pieces: Sequence[Arrays]) -> Arrays:
     return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
 
 
+def cached_features(
+    recipe: Recipe, fingerprint: str, blocks: Callable[[int], Iterable[np.ndarray]], name: str
+) -> Arrays:
+    """The features of the sound with this fingerprint, which `blocks` gives at any rate."""
+
+    def compute() -> Arrays:
+        return analyse(recipe, blocks(recipe.sr), name=name)
+
+    return cache.cached(recipe.front_end() + fingerprint, compute) if recipe.cached else compute()
+
+
 def features_of(recipe: Recipe, recording: Recording) -> Arrays:
     """A recording's features, from the cache if they are there."""
-    return cache.cached(
-        recipe.front_end() + recording.fingerprint(),
-        lambda: analyse(recipe, recording.stream(recipe.sr), name=str(recording.path)),
-    )
-
-
-def features_of_all(
-    recipe: Recipe, recordings: Sequence[Recording], *, jobs: int | None = None
-) -> list[Arrays]:
-    """Each recording's features, computed in parallel."""
-    features = list(
-        parallel_map(partial(features_of, recipe), recordings, jobs=jobs, title="Analysing")
-    )
-    cache.trim()
-    return features
+    return cached_features(recipe, recording.fingerprint(), recording.stream, str(recording.path))
 
 
 def examples_of(

@@ -1,12 +1,13 @@
 """Any function from audio to a vector, as a recipe."""
 
-import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import ClassVar, Literal
 
 import numpy as np
 
 from sidlib.arrays import Arrays
+from sidlib.errors import InputError
 from sidlib.models.supervector import class_means, unit
 from sidlib.recipes.base import Example, Recipe
 
@@ -22,24 +23,44 @@ class Embedding(Recipe):
     function
         Takes mono float32 audio at `sr` Hz, and returns a vector.
     back_end
-        "cosine" with each voice's mean, or "logistic".
+        "cosine" with each voice's mean, or "logistic" (which with one voice is the cosine too).
     """
 
-    kind = "speech"
+    kind: ClassVar[Literal["song", "speech"]] = "speech"
+    cached = False  # nothing tells when a user's function has changed
 
     function: Callable[[np.ndarray], np.ndarray]
     back_end: str = "cosine"
-    # Nothing tells when a user's function has changed, so no two instances share cached features.
-    instance: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def __str__(self) -> str:
+        function = getattr(self.function, "func", self.function)  # inside a `partial`
+        name = getattr(function, "__name__", type(function).__name__)
+        module = getattr(function, "__module__", None) or "__main__"
+        return name if module == "__main__" else f"{module}:{name}"
+
+    def front_end(self) -> str:
+        return f"embedding {self.kind} {self.sr} {id(self.function)}"
+
+    def _vector(self, audio: np.ndarray) -> np.ndarray:
+        result = self.function(audio)
+        try:
+            vector = np.atleast_1d(np.squeeze(np.asarray(result, np.float32)))
+        except (TypeError, ValueError, RuntimeError) as error:
+            raise InputError(f"{self}: expected a vector of numbers ({error})") from None
+        if vector.ndim != 1 or not vector.size:
+            raise InputError(f"{self}: expected a vector, got shape {vector.shape}; pool over time")
+        if not np.isfinite(vector).all():
+            raise InputError(f"{self}: gave NaN or infinite values")
+        return vector
 
     def extract(self, audio: np.ndarray) -> Arrays:
         pieces = np.array_split(audio, max(1, round(len(audio) / self.sr / 12)))
-        return {"vectors": np.array([self.function(piece) for piece in pieces], np.float32)}
+        return {"vectors": _stacked(self, [self._vector(piece)[None] for piece in pieces])}
 
     def fit(self, examples: Sequence[Example]) -> Arrays:
-        vectors = np.concatenate([example.features["vectors"] for example in examples])
+        vectors = _stacked(self, [example.features["vectors"] for example in examples])
         voices = np.concatenate([[e.voice] * len(e.features["vectors"]) for e in examples])
-        if self.back_end == "cosine":
+        if self.back_end == "cosine" or not voices.any():
             return {"weights": unit(class_means(unit(vectors), voices))}
         from sklearn.linear_model import LogisticRegression
 
@@ -51,6 +72,19 @@ class Embedding(Recipe):
         return {"weights": weights, "bias": bias - weights @ centre}
 
     def score(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:
-        if self.back_end == "cosine":
+        _stacked(self, [state["weights"][:1], features["vectors"]])
+        if "bias" not in state:
             return state["weights"] @ unit(unit(features["vectors"]).mean(axis=0))
         return state["weights"] @ features["vectors"].mean(axis=0) + state["bias"]
+
+
+class SongEmbedding(Embedding):
+    """An `Embedding` of songs: the music is not trimmed away, and `singer` decides on a name."""
+
+    kind = "song"
+
+
+def _stacked(recipe: Embedding, parts: Sequence[np.ndarray]) -> np.ndarray:
+    if len(sizes := sorted({part.shape[1] for part in parts})) > 1:
+        raise InputError(f"{recipe}: gave vectors of {sizes[0]} and of {sizes[-1]} numbers")
+    return np.concatenate(parts)

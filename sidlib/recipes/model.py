@@ -1,42 +1,70 @@
 """A trained model: who is this, is it who they claim, and add one more voice."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
+from numbers import Real
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sidlib.arrays import Arrays
 from sidlib.errors import InputError
-from sidlib.io import cache
-from sidlib.io.audio import resample, valid_audio
-from sidlib.io.manifest import read_source
+from sidlib.io.audio import resample, valid_audio, valid_rate
+from sidlib.io.manifest import clean_name, read_source
 from sidlib.io.recordings import Recording
-from sidlib.models.calibrator import naming_threshold, threshold
+from sidlib.models.calibrator import STRANGER_RATE, threshold
 from sidlib.parallel import attempt, parallel_map
-from sidlib.recipes import make_recipe, modelfile
+from sidlib.recipes import enrolment, make_recipe, modelfile
 from sidlib.recipes.base import Example, Recipe, analyse, features_of
+from sidlib.recipes.decision import TOO_LITTLE_VOICE, decide, judge_for
 from sidlib.recipes.modelfile import Part
-from sidlib.recipes.singer import Singer
-from sidlib.recipes.speaker import Speaker
 from sidlib.recipes.voiceprint import Voiceprint
 
-Audio = str | os.PathLike[str] | Recording | np.ndarray
-MIN_ENROL_SECONDS = 2.0
+Audio = str | os.PathLike[str] | Recording | np.ndarray | Sequence[float]
 
 
-class Identification(NamedTuple):
-    """The voice's name, or None for none of the enrolled; and a score for each, higher likelier."""
+class Features(NamedTuple):
+    """One recording, as a model's recipe and as its judge describe it."""
+
+    main: Arrays
+    judge: Arrays
+
+
+@dataclass(frozen=True)
+class Identification:
+    """Who a recording is. It also unpacks, as ``label, scores``.
+
+    Attributes
+    ----------
+    label
+        The voice's name, or None for none of the enrolled.
+    scores
+        The recipe's score for each voice; higher is likelier.
+    best
+        The voice with the top score, whether or not it is named.
+    score, threshold
+        The calibrated score of `best`, which is named if this exceeds the threshold. For `singer`
+        and `speaker`, it is the top one of `scores`.
+    reason
+        Why nobody was named; empty if somebody was.
+    """
 
     label: str | None
     scores: dict[str, float]
+    best: str
+    score: float
+    threshold: float
+    reason: str
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.label, self.scores))
 
 
 class Verification(NamedTuple):
-    """Whether a claim is accepted, the recipe's score for it, and the reason for a rejection."""
+    """Whether a claim is accepted, its calibrated score, and the reason for a rejection."""
 
     accepted: bool
     score: float
@@ -46,84 +74,103 @@ class Verification(NamedTuple):
         return self.accepted
 
 
-def choose(scores: np.ndarray, calibrated: np.ndarray) -> int | None:
-    """The top-scoring voice, if the calibrated scores agree on it and no stranger is likely."""
-    best = int(scores.argmax())
-    sure = best == calibrated.argmax() and calibrated[best] > naming_threshold(len(scores))
-    return best if sure else None
-
-
-def _hear(recipes: Sequence[Recipe], sr: int, audio: Audio) -> list[Arrays]:
-    """Each recipe's features of a file, a recording, or an array at `sr` Hz."""
-    if isinstance(audio, np.ndarray):
+def _extract(recipes: Sequence[Recipe], sr: int, audio: Audio) -> Features:
+    """The features of a file, a recording, or samples at `sr` Hz."""
+    if isinstance(audio, str | os.PathLike | Recording):
+        recording = audio if isinstance(audio, Recording) else Recording(Path(audio))
+        found = [features_of(one, recording) for one in recipes]
+    else:
         samples = valid_audio(audio)
-        return [analyse(one, [resample(samples, sr=sr, to=one.sr)]) for one in recipes]
-    recording = audio if isinstance(audio, Recording) else Recording(Path(audio))
-    return [features_of(one, recording) for one in recipes]
+        found = [analyse(one, [resample(samples, sr=sr, to=one.sr)]) for one in recipes]
+    return Features(found[0], found[-1])
+
+
+def _is_batch(audio: object) -> bool:
+    """Whether this is a list of recordings, and not a list of samples."""
+    return isinstance(audio, list | tuple) and not (audio and isinstance(audio[0], Real))
 
 
 @dataclass
 class Model:
     """Enrolled voices. Make one with `train` or `load_model`.
 
-    The first part's recipe gives the scores. The last part is always `singer` or `speaker`, whose
-    calibrated score decides whether anybody is named; for those two recipes it is the only part.
+    Attributes
+    ----------
+    voices
+        The names, in the order of the scores.
+    main
+        The recipe that ranks the voices, with what it has learned.
+    judge
+        `singer` or `speaker`, whose calibrated score decides whether anybody is named. For those
+        two recipes it is `main` itself.
+
+    Examples
+    --------
+    >>> import sidlib
+    >>> from sidlib.corpora import starter
+    >>> model = sidlib.train(starter.voices(["asterisk-en", "asterisk-fr"], takes=3), "speaker")
+    >>> model.identify(starter.voices(["asterisk-fr"])[9]).label
+    'asterisk-fr'
     """
 
     voices: list[str]
-    parts: list[Part]
+    main: Part
+    judge: Part
 
     def __repr__(self) -> str:
-        return f"Model({type(self.parts[0].recipe).__name__}, voices={self.voices})"
+        return f"Model({type(self.main.recipe).__name__}, voices={self.voices})"
 
-    def hear(
-        self, audio: Sequence[Audio], *, sr: int = 16000, jobs: int | None = None
-    ) -> Iterator[list[Arrays] | InputError]:
-        """Analyse many recordings in parallel; a bad one yields its error and the rest go on.
+    def identify(
+        self, audio: Audio | Features, *, sr: int = 16000, rate: float = STRANGER_RATE
+    ) -> Identification:
+        """Name the voice in a file, or in mono samples at `sr` Hz.
 
-        Pass each result to `identify_heard` or `verify_heard`.
+        `rate` is the most that the threshold aims to name of strangers' recordings.
         """
-        work: Callable[[Audio], list[Arrays] | InputError]
-        work = partial(attempt, partial(_hear, [part.recipe for part in self.parts], sr))
-        yield from parallel_map(work, audio, jobs=jobs, title="Analysing")
-        if not all(isinstance(one, np.ndarray) for one in audio):  # arrays bypass the cache
-            cache.trim()
-
-    def identify(self, audio: Audio, *, sr: int = 16000) -> Identification:
-        """Name the voice in a file, or in a mono array at `sr` Hz."""
-        return self.identify_heard(self._hear_all([audio], sr=sr)[0])
+        features = self._features(audio, sr)
+        scores = calibrated = self._calibrated(features)
+        if self.main is not self.judge:
+            scores = self.main.recipe.score(self.main.state, features.main)
+        voiced = self._voiceprint.can_judge(features.judge)
+        number, score, bar, reason = decide(scores, calibrated, voiced=voiced, rate=rate)
+        best, by_name = self.voices[number], dict(zip(self.voices, scores.tolist(), strict=True))
+        return Identification(None if reason else best, by_name, best, score, bar, reason)
 
     def verify(
-        self, name: str, audio: Audio, *, text: str = "", sr: int = 16000, rate: float = 0.01
+        self,
+        name: str,
+        audio: Audio | Features,
+        *,
+        text: str = "",
+        sr: int = 16000,
+        rate: float = 0.01,
     ) -> Verification:
         """Test the claim that `audio` is `name`, and that it holds the words `text` if given.
 
         `rate` is the share of impostors' claims that the threshold aims to accept.
         """
-        self.index(name)
-        return self.verify_heard(name, self._hear_all([audio], sr=sr)[0], text=text, rate=rate)
-
-    def identify_heard(self, heard: Sequence[Arrays]) -> Identification:
-        """`identify`, from what `hear` gave."""
-        scores, calibrated = self._scores(heard)
-        best = choose(scores, calibrated)
-        named = None if best is None else self.voices[best]
-        return Identification(named, dict(zip(self.voices, scores.tolist(), strict=True)))
-
-    def verify_heard(
-        self, name: str, heard: Sequence[Arrays], *, text: str = "", rate: float = 0.01
-    ) -> Verification:
-        """`verify`, from what `hear` gave."""
-        voice, main = self.index(name), self.parts[0]
-        words = not text or main.recipe.says(main.state, heard[0], voice, text)
-        scores, calibrated = self._scores(heard, text)
-        if not self._judge.can_judge(heard[-1]):
-            reason = "too little voice was found"
-        elif calibrated[voice] <= threshold(rate):
+        voice, bar, features = self.index(name), threshold(rate), self._features(audio, sr)
+        words = not text or self.main.recipe.says(self.main.state, features.main, voice, text)
+        score = float(self._calibrated(features)[voice])
+        if not self._voiceprint.can_judge(features.judge):
+            reason = TOO_LITTLE_VOICE
+        elif score <= bar:
             reason = "the voice does not match"
         else:
             reason = "" if words else "the words do not match"
-        return Verification(not reason, float(scores[voice]), reason)
+        return Verification(not reason, score, reason)
+
+    def extract(
+        self, audio: Sequence[Audio], *, sr: int = 16000, jobs: int | None = None
+    ) -> Iterator[Features | InputError]:
+        """Analyse many recordings in parallel; a bad one yields its error and the rest go on.
+
+        `identify` and `verify` take each result in place of the audio.
+        """
+        recipes = [part.recipe for part in self._parts]
+        work: Callable[[Audio], Features | InputError]
+        work = partial(attempt, partial(_extract, recipes, valid_rate(sr)))
+        return parallel_map(work, audio, jobs=jobs, title="Analysing")
 
     def enroll(
         self, name: str, *audio: Audio | Sequence[Audio], sr: int = 16000, jobs: int | None = None
@@ -132,73 +179,93 @@ class Model:
 
         The other voices' audio is not needed. If anything fails, the model is unchanged.
         """
-        items: list[Audio] = []
+        items: list[Any] = []
         for one in audio:
-            items += one if isinstance(one, Sequence) and not isinstance(one, str) else [one]
-        if not items or not name.strip():
+            items += one if _is_batch(one) else [one]  # type: ignore[arg-type]
+        if not items:
             raise InputError("enrolling needs a name and at least one recording")
-        return self._learn([name.strip()] * len(items), items, sr=sr, jobs=jobs)
+        return self._learn([self._spelling(name)] * len(items), items, sr=sr, jobs=jobs)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, which `load_model` reads."""
-        modelfile.write(Path(path), self.voices, self.parts)
+        modelfile.write(Path(path), self.voices, self._parts)
 
     def index(self, name: str) -> int:
         """A voice's place in `voices`."""
-        if name not in self.voices:
+        if (name := self._spelling(name)) not in self.voices:
             raise InputError(f"{name!r} is not enrolled; the voices are {', '.join(self.voices)}")
         return self.voices.index(name)
 
+    def _spelling(self, name: str) -> str:
+        if not isinstance(name, str):
+            raise InputError(f"expected a name as text, got {name!r}")
+        same = (voice for voice in self.voices if clean_name(voice) == clean_name(name))
+        return name if name in self.voices else next(same, clean_name(name))
+
     @property
-    def _judge(self) -> Voiceprint:
-        recipe = self.parts[-1].recipe
-        assert isinstance(recipe, Voiceprint)
-        return recipe
+    def _parts(self) -> list[Part]:
+        return [self.main] if self.main is self.judge else [self.main, self.judge]
 
-    def _scores(self, heard: Sequence[Arrays], text: str = "") -> tuple[np.ndarray, np.ndarray]:
-        main = self.parts[0]
-        scores = main.recipe.score(main.state, heard[0], text)
-        return scores, self._judge.evidence(self.parts[-1].state, heard[-1])
+    @property
+    def _voiceprint(self) -> Voiceprint:
+        assert isinstance(self.judge.recipe, Voiceprint)
+        return self.judge.recipe
 
-    def _hear_all(
+    def _calibrated(self, features: Features) -> np.ndarray:
+        return self._voiceprint.score(self.judge.state, features.judge)
+
+    def _features(self, audio: Audio | Features, sr: int) -> Features:
+        return audio if isinstance(audio, Features) else self._extract_all([audio], sr=sr)[0]
+
+    def _extract_all(
         self, audio: Sequence[Audio], *, sr: int, jobs: int | None = None
-    ) -> list[list[Arrays]]:
-        results = list(self.hear(audio, sr=sr, jobs=jobs))
-        if errors := [str(result) for result in results if isinstance(result, InputError)]:
-            raise InputError("\n".join(errors))
+    ) -> list[Features]:
+        results = list(self.extract(audio, sr=sr, jobs=jobs))
+        _refuse(str(result) for result in results if isinstance(result, InputError))
         return [result for result in results if not isinstance(result, InputError)]
 
     def _learn(
         self, labels: Sequence[str], audio: Sequence[Audio], *, sr: int, jobs: int | None
     ) -> "Model":
+        known, old = len(self.voices), len(self.judge.examples)
         voices = self.voices + sorted(set(labels) - set(self.voices))
-        if len(voices) < (needed := self.parts[0].recipe.min_voices):
+        _refuse(enrolment.bad_names(self.voices, voices[known:]))
+        if len(voices) < (needed := self.main.recipe.min_voices):
             raise InputError(
                 f"this recipe needs {needed} voices, but there is only {', '.join(voices)}; "
                 "singer and speaker work with one"
             )
-        added: list[list[Example]] = [[] for _ in self.parts]
-        seconds = dict.fromkeys(set(labels) - set(self.voices), 0.0)
-        heard = self._hear_all(audio, sr=sr, jobs=jobs)
-        for number, (label, item, features) in enumerate(zip(labels, audio, heard, strict=True)):
+        index = {name: number for number, name in enumerate(voices)}
+        ranked, judged = list(self.main.examples), list(self.judge.examples)
+        extracted = self._extract_all(audio, sr=sr, jobs=jobs)
+        for label, item, features in zip(labels, audio, extracted, strict=True):
             about = item if isinstance(item, Recording) else Recording(Path())
-            group = about.group or f"recording {len(self.parts[0].examples) + number}"
-            for examples, arrays in zip(added, features, strict=True):
-                examples.append(Example(arrays, voices.index(label), group, about.text))
-            if label in seconds:
-                seconds[label] += Voiceprint.voiced_seconds(features[-1])
-        if short := [
-            f"{label}: too little voice to enrol ({found:.1f} s, of {MIN_ENROL_SECONDS:g} s needed)"
-            for label, found in sorted(seconds.items())
-            if found < MIN_ENROL_SECONDS
-        ]:
-            raise InputError("\n".join(short))
-        parts = []
-        for part, examples in zip(self.parts, added, strict=True):
-            examples = part.examples + examples
-            parts.append(replace(part, examples=examples, state=part.recipe.fit(examples)))
-        self.voices, self.parts = voices, parts
+            rest = index[label], about.group or f"recording {len(judged)}", about.text
+            ranked.append(Example(features.main, *rest))
+            judged.append(Example(features.judge, *rest))
+
+        def described(number: int) -> str:
+            item = audio[number - old] if number >= old else None
+            path = item.path if isinstance(item, Recording) else item
+            where = path if isinstance(path, str | os.PathLike) else "audio"
+            return f"{where} (as {voices[judged[number].voice]})"
+
+        _refuse(enrolment.too_little_voice([e for e in judged if e.voice >= known], voices))
+        _refuse(
+            f"{described(later)} sounds like the same recording as {described(earlier)}; "
+            "one recording can have only one name"
+            for later, earlier in enrolment.copies(self._voiceprint, judged, len(audio))
+        )
+        main = judge = Part(self.judge.recipe, judged, self.judge.recipe.fit(judged))
+        if self.main is not self.judge:
+            main = Part(self.main.recipe, ranked, self.main.recipe.fit(ranked))
+        self.voices, self.main, self.judge = voices, main, judge
         return self
+
+
+def _refuse(complaints: Iterable[str]) -> None:
+    if lines := list(complaints):
+        raise InputError("\n".join(lines))
 
 
 def train(
@@ -223,17 +290,14 @@ def train(
     recordings = [recording for recording in listed if recording.split != "test"]
     if not recordings:
         raise InputError("there are no recordings to train on")
-    main = make_recipe(recipe) if isinstance(recipe, str) else recipe
-    recipes = [main] if isinstance(main, Voiceprint) else [main, judge_for(main)]
-    model = Model([], [Part(one, [], {}) for one in recipes])
-    return model._learn([one.label for one in recordings], recordings, sr=16000, jobs=jobs)
+    main = make_recipe(recipe)
+    part = Part(main, [], {})
+    judge = part if isinstance(main, Voiceprint) else Part(judge_for(main), [], {})
+    labels = [clean_name(one.label) for one in recordings]
+    return Model([], part, judge)._learn(labels, recordings, sr=16000, jobs=jobs)
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
     """Read a model that `Model.save` or `sidlib train` wrote."""
-    return Model(*modelfile.read(Path(path)))
-
-
-def judge_for(recipe: Recipe) -> Voiceprint:
-    """The recipe that decides whether one of the papers' recipes names anybody."""
-    return Singer() if recipe.kind == "song" else Speaker()
+    voices, parts = modelfile.read(Path(path))
+    return Model(voices, parts[0], parts[-1])

@@ -19,7 +19,7 @@ from sidlib.io.weights import Weights
 from sidlib.recipes import RECIPES, make_recipe
 from sidlib.recipes.base import Example, Recipe, join
 
-FORMAT = 1
+FORMAT = 2  # format 1 is the same, but its wide band holds every voice or none
 MAX_EXPANSION = 100  # a model is stored unpacked, so an archive that swells more is not one
 
 _FOREIGN = "is not a sidlib model; `sidlib train` makes one"
@@ -48,10 +48,8 @@ def write(path: Path, voices: list[str], parts: list[Part]) -> None:
         arrays |= nest(str(number), own)
     header = {"sidlib_model": FORMAT, "written_by": __version__, "arrays": len(arrays)}
     text = json.dumps(header | {"voices": voices, "parts": described})
-    with atomic(path) as scratch, open(scratch, "wb") as file:
+    with atomic(path, private=True) as scratch, open(scratch, "wb") as file:
         np.savez(file, allow_pickle=False, header=np.bytes_(text), **arrays)
-        file.flush()
-        os.fsync(file.fileno())  # the model that this replaces may be the only copy
 
 
 def read(path: Path) -> tuple[list[str], list[Part]]:

@@ -1,4 +1,4 @@
-"""The book's own recipes: `speaker` for speech and `singer` for songs."""
+"""The recipe `singer`, for songs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,12 +11,10 @@ from sidlib.features.envelope import View, energies, frame_power, loud_level
 from sidlib.io.weights import Weights, shipped
 from sidlib.models.supervector import class_means, unit
 from sidlib.recipes.base import Example, join
-from sidlib.recipes.voiceprint import Listened, Voiceprint, by_voice, is_narrow
+from sidlib.recipes.voiceprint import LINEAR, MEL, QUIET, Voice, Voiceprint, by_voice, is_narrow
 from sidlib.separation import Stems, separate
 from sidlib.separation.learned import mask_of
 
-MEL, LINEAR = 700, 30000  # knees of the frequency scale, in Hz
-QUIET = 1e-3  # frames 30 dB below the loud ones are pauses
 BURIED = 0.01  # a separated voice 20 dB below the mixture is mostly leakage
 CLEAR = 0.15  # one within 8 dB of it is surely there
 SONG_SECONDS = 25  # a shorter group may be one of several cuts of the same song
@@ -27,11 +25,12 @@ MUSIC_WEIGHT = 20  # brings a cosine to the scale of calibrated scores
 class Singer(Voiceprint):
     """Supervectors of the separated voice, and of the accompaniment where that tells voices apart.
 
-    The accompaniment can reorder the scores, but only the voice decides that anybody is named.
+    The accompaniment can choose among voices with close scores, by lowering the others. It raises
+    no score, so only the voice can cause anybody to be named.
     """
 
     kind = "song"
-    frame, row_seconds, least_seconds = 256, 5.0, 0.8
+    frame, row_seconds, least_seconds, cohort_cosine = 256, 5.0, 0.8, 0.5
     views: ClassVar = {
         "linear": View(150, 7600, LINEAR, 64, order=24, centring=0.4, floor=1e-3, components=128),
         "phone": View(300, 3400, 3000, 32, order=14, centring=0.5, floor=1e-3, components=128),
@@ -46,29 +45,30 @@ class Singer(Voiceprint):
         """The voice and the accompaniment."""
         return separate(audio, method=mask_of(self.separator))
 
-    def listen(self, audio: np.ndarray) -> Listened:
+    def find_voice(self, audio: np.ndarray) -> Voice:
         voice, music = self.stems(audio)
         *of_voice, of_music = self.views.values()
-        bands = energies(voice, of_voice, frame=self.frame)
-        bands += energies(music, [of_music], frame=self.frame)
         power, mixed = (frame_power(signal, frame=self.frame) for signal in (voice, audio))
         sounding = (power > QUIET * loud_level(power)) & (power > BURIED * mixed)
-        return Listened(voice, bands, sounding, sounding & (power > CLEAR * mixed))
+        views = [(one, sounding) for one in energies(voice, of_voice, frame=self.frame)]
+        views.append((energies(music, [of_music], frame=self.frame)[0], np.ones_like(sounding)))
+        return Voice(voice, views, sounding, sounding & (power > CLEAR * mixed))
 
     def fit(self, examples: Sequence[Example]) -> Arrays:
         state = super().fit(examples)
         if "wide/own" in state and (trust := self._trust_in_music(examples)):
-            directions = self.fit_band(by_voice(examples), "music")["directions"]
+            directions = self.fit_band(by_voice(examples), "music", by="total")["directions"]
             state |= nest("music", {"directions": directions, "trust": np.array(trust)})
         return state
 
     def score(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:
-        scores = self.evidence(state, features)
+        scores = super().score(state, features)
         if "music/trust" not in state or is_narrow(features):
             return scores
         music = state["music/directions"] @ self.embed(features, "music")[0]
         doubt = (features["voiced"].sum() + 0.3) ** -0.5  # the less voice, the more music counts
-        return scores + MUSIC_WEIGHT * state["music/trust"] * doubt * music
+        fused = scores + MUSIC_WEIGHT * state["music/trust"] * doubt * music
+        return np.minimum(scores, fused - fused.max() + scores[fused.argmax()])
 
     def _trust_in_music(self, examples: Sequence[Example]) -> float:
         """How far, from 0 (chance) to 1, a left-out song's accompaniment points to its singer."""

@@ -1,4 +1,4 @@
-"""The book's own recipes: `speaker` for speech and `singer` for songs."""
+"""The recipe `speaker`, for speech."""
 
 from dataclasses import dataclass, field
 from typing import ClassVar
@@ -7,14 +7,7 @@ import numpy as np
 
 from sidlib.features.envelope import View, energies, loud_level
 from sidlib.io.weights import Weights, shipped
-from sidlib.recipes.voiceprint import Listened, Voiceprint
-
-MEL, LINEAR = 700, 30000  # knees of the frequency scale, in Hz
-QUIET = 1e-3  # frames 30 dB below the loud ones are pauses
-BURIED = 0.01  # a separated voice 20 dB below the mixture is mostly leakage
-CLEAR = 0.15  # one within 8 dB of it is surely there
-SONG_SECONDS = 25  # a shorter group may be one of several cuts of the same song
-MUSIC_WEIGHT = 20  # brings a cosine to the scale of calibrated scores
+from sidlib.recipes.voiceprint import LINEAR, MEL, QUIET, Voice, Voiceprint
 
 
 @dataclass(frozen=True)
@@ -22,7 +15,7 @@ class Speaker(Voiceprint):
     """Supervectors of linear-frequency and mel cepstra of speech."""
 
     kind = "speech"
-    frame, row_seconds = 320, 3.0
+    frame, row_seconds, cohort_cosine = 320, 3.0, 0.5
     views: ClassVar = {
         "linear": View(50, 7600, LINEAR, 64, order=28, centring=1, floor=1e-6, components=96),
         "mel": View(50, 7600, MEL, 64, order=18, centring=1, floor=1e-6, components=96),
@@ -33,8 +26,8 @@ class Speaker(Voiceprint):
     penalty: float = 0.7
     background: Weights = field(default_factory=lambda: shipped("speaker"))
 
-    def listen(self, audio: np.ndarray) -> Listened:
+    def find_voice(self, audio: np.ndarray) -> Voice:
         bands = energies(audio, list(self.views.values()), frame=self.frame)
         power = bands[0].sum(axis=1)
         sounding = power > 3 * QUIET * loud_level(power)
-        return Listened(audio, bands, sounding, sounding)
+        return Voice(audio, [(one, sounding) for one in bands], sounding, sounding)

@@ -8,29 +8,33 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from sidlib.arrays import Arrays, nest, unnest
-from sidlib.features import envelope
+from sidlib.features import envelope, voicing
 from sidlib.features.envelope import View
 from sidlib.io.weights import Weights
 from sidlib.models import network, supervector
-from sidlib.models.calibrator import Calibrator, circumstances, explain_away
+from sidlib.models.calibrator import Calibrator, explain_away, quality_measures
 from sidlib.models.gmm import Mixture
 from sidlib.recipes.base import Example, Recipe, join
 
 WINDOW_SECONDS = 4  # statistics are kept, and the mean cepstrum taken, over windows this long
 MAX_ROWS = 24  # windows are pooled into at most this many training rows per voice
 MIN_VOICED_SECONDS, MIN_VOICED_SHARE = 0.15, 0.02
+MIN_ENROL_SECONDS = 2.0  # of voice
 NO_VOICE = -5.0  # the calibrated score of a recording with too little voice
+NAMING_BANDS = ("wide", "phone")  # each has a cohort and a calibrator
+MEL, LINEAR = 700, 30000  # knees of the frequency scale, in Hz
+QUIET = 1e-3  # frames 30 dB below the loud ones are pauses
 
 
-class Listened(NamedTuple):
-    """A voice's signal, each view's band energies, and two choices of frames.
+class Voice(NamedTuple):
+    """A voice's signal, each view's band energies and frames to use, and two choices of frames.
 
-    The features come from the `sounding` frames. The `clear` ones, fewer, must show that there
-    is a voice at all.
+    The voice sounds in the `sounding` frames. The `clear` ones, fewer, must show that there is a
+    voice at all.
     """
 
-    voice: np.ndarray
-    energies: list[np.ndarray]
+    signal: np.ndarray
+    views: list[tuple[np.ndarray, np.ndarray]]
     sounding: np.ndarray
     clear: np.ndarray
 
@@ -39,8 +43,8 @@ class Listened(NamedTuple):
 class Voiceprint(Recipe):
     """A recipe whose scores are calibrated, so that it can also judge for the other recipes.
 
-    Every recording is described in two bands, "wide" and "phone". The second is used whenever
-    the recording or an enrolled voice is narrow-band, so that like is compared with like.
+    Every recording is described in two bands, "wide" and "phone". A trial uses the second if
+    its recording or its enrolled voice is narrow-band, so that like is compared with like.
 
     Attributes
     ----------
@@ -56,12 +60,13 @@ class Voiceprint(Recipe):
     frame: ClassVar[int]
     row_seconds: ClassVar[float]
     least_seconds: ClassVar[float] = 0  # of voice, below which the calibrator has no experience
+    cohort_cosine: ClassVar[float]  # a cohort row this near an enrolled voice is that person
 
     penalty: float = 1.0
     background: Weights = field(default_factory=lambda: Weights({}))
 
     @abstractmethod
-    def listen(self, audio: np.ndarray) -> Listened:
+    def find_voice(self, audio: np.ndarray) -> Voice:
         """Find the voice in mono audio."""
 
     @property
@@ -72,29 +77,30 @@ class Voiceprint(Recipe):
     def windows(self, audio: np.ndarray) -> tuple[dict[str, list[np.ndarray]], Arrays]:
         """Each view's feature frames, window by window; and each window's seconds of each kind."""
         audio = audio - audio.mean()  # an offset would tell recorders apart, not voices
-        voice, energies, sounding, clear = self.listen(audio)
+        voice, views, sounding, clear = self.find_voice(audio)
         count = max(1, round(len(audio) / self.sr / WINDOW_SECONDS))
-        keep = np.array_split(sounding, count)
+
+        def cut(array: np.ndarray) -> list[np.ndarray]:
+            return np.array_split(array, count)
+
         frames = {
             name: [
-                envelope.envelopes(bands, view, kept | (name == "accompaniment"))
-                for bands, kept in zip(np.array_split(energy, count), keep, strict=True)
+                envelope.envelopes(bands, view, kept)
+                for bands, kept in zip(cut(energies), cut(used), strict=True)
             ]
-            for (name, view), energy in zip(self.views.items(), energies, strict=True)
+            for (name, view), (energies, used) in zip(self.views.items(), views, strict=True)
         }
         total = np.full(count, len(audio) / self.sr / count, np.float32)
-        voiced = list(
-            map(envelope.voiced_seconds, *(np.array_split(x, count) for x in (voice, clear)))
-        )
+        voiced = list(map(voicing.voiced_seconds, cut(voice), cut(clear)))
         return frames, {
             "total": total,
-            "sounding": total * np.array([kept.mean() for kept in keep], np.float32),
+            "sounding": total * np.array([kept.mean() for kept in cut(sounding)], np.float32),
             "voiced": np.array(voiced, np.float32),
             "narrow": total * envelope.is_narrow(audio),
         }
 
     def summarise(self, frames: dict[str, list[np.ndarray]]) -> Arrays:
-        """Each view's `offsets`, (windows, M, 1 + D)."""
+        """Each view's Baum-Welch statistics, (windows, M, 1 + D)."""
         summary = {}
         for name, windows in frames.items():
             mixture = Mixture(*(self.background[f"{name}/{part}"] for part in Mixture._fields))
@@ -124,11 +130,17 @@ class Voiceprint(Recipe):
         middles = (seconds.cumsum() - seconds / 2) / (seconds.sum() * (1 + 1e-6) + 1e-9)
         return np.unique((middles * count).astype(int), return_index=True)[1].tolist()
 
-    def fit_band(self, voices: Sequence[Arrays], band: str) -> Arrays:
-        """Each voice's ridge model against the others and the cohort, and its `circumstances`."""
-        by, view = "total" if band == "music" else "sounding", self.bands[band][0]
+    def fit_band(self, voices: Sequence[Arrays], band: str, *, by: str = "sounding") -> Arrays:
+        """Each voice's ridge model against the others and the cohort, and its quality measures.
+
+        Rows hold equal seconds of the kind `by`. Somebody who is both enrolled and in the cohort
+        is taken out of the cohort, or their own voice would count against them.
+        """
+        view = self.bands[band][0]
         rows = [self.embed(own, band, self.rows(own[by])) for own in voices]
+        means = supervector.unit(np.array([own.mean(axis=0) for own in rows]))
         cohort = self.arrays[f"{band}/cohort"].T
+        cohort = cohort[(cohort @ means.T).max(axis=1) < self.cohort_cosine]
         classes = np.repeat(np.arange(-1, len(rows)), [len(cohort), *map(len, rows)])
         directions, own = supervector.ridge(
             np.vstack([cohort, *rows]), classes, penalty=self.penalty
@@ -139,33 +151,48 @@ class Voiceprint(Recipe):
             "own": own,
             "seconds": np.array([own[by].sum() for own in voices]),
             "novelty": np.array([supervector.novelty(own[view], weights) for own in voices]),
-            "crowding": np.array(
-                supervector.crowding(np.array([own.mean(axis=0) for own in rows]))
-            ),
+            "crowding": np.array(supervector.crowding(means)),
         }
 
     def fit(self, examples: Sequence[Example]) -> Arrays:
+        """Enrol every voice in the "phone" band, and in the "wide" one those that have it."""
         voices = by_voice(examples)
         state = nest("phone", self.fit_band(voices, "phone"))
-        if not any(map(is_narrow, voices)):
-            state |= nest("wide", self.fit_band(voices, "wide"))
+        wide = {
+            number: {name: array[own["narrow"] == 0] for name, array in own.items()}
+            for number, own in enumerate(voices)
+            if not is_narrow(own) or own["voiced"][own["narrow"] == 0].sum() >= MIN_ENROL_SECONDS
+        }
+        if wide:
+            state |= nest("wide", self.fit_band(list(wide.values()), "wide"))
+        if 0 < len(wide) < len(voices):
+            state["wide/voices"] = np.array(list(wide))
         return state
 
-    def trials(self, state: Arrays, features: Arrays, band: str) -> tuple[np.ndarray, np.ndarray]:
-        """A recording's raw score for each voice, and the trials' `circumstances`."""
+    def raw_scores(
+        self, state: Arrays, features: Arrays, band: str
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A recording's raw score for each voice in a band, and the trials' `quality_measures`."""
         voices = unnest(band, state)
         raw = voices["directions"] @ self.embed(features, band)[0]
-        return raw, circumstances(voices, float(features["sounding"].sum()))
-
-    def evidence(self, state: Arrays, features: Arrays) -> np.ndarray:
-        """Each voice's calibrated score: standard normal if the recording is of a stranger."""
-        band = "phone" if is_narrow(features) or "wide/own" not in state else "wide"
-        calibrate = Calibrator(**unnest(f"{band}/calibrator", self.background))
-        scores = explain_away(calibrate(*self.trials(state, features, band)))
-        return scores if self.can_judge(features) else scores - scores.max() + NO_VOICE
+        return raw, quality_measures(voices, float(features["sounding"].sum()))
 
     def score(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:
-        return self.evidence(state, features)
+        """Each voice's calibrated score: standard normal if the recording is of a stranger."""
+
+        def calibrated(band: str) -> np.ndarray:
+            calibrate = Calibrator(**unnest(f"{band}/calibrator", self.background))
+            return calibrate(*self.raw_scores(state, features, band))
+
+        if is_narrow(features) or "wide/own" not in state:
+            scores = calibrated("phone")
+        elif "wide/voices" in state:
+            scores = calibrated("phone")
+            scores[state["wide/voices"]] = calibrated("wide")
+        else:
+            scores = calibrated("wide")
+        scores = explain_away(scores)
+        return scores if self.can_judge(features) else scores - scores.max() + NO_VOICE
 
     def can_judge(self, features: Arrays) -> bool:
         """Whether a recording holds enough voice for anybody to be named."""

@@ -14,7 +14,7 @@ from sidlib.models.calibrator import fit_calibrator
 from sidlib.models.gmm import fit_mixture
 from sidlib.parallel import parallel_map
 from sidlib.recipes.base import LEVEL, join
-from sidlib.recipes.voiceprint import Voiceprint
+from sidlib.recipes.voiceprint import NAMING_BANDS, Voiceprint
 
 Takes = Sequence[Sequence[Arrays]]  # the features of each voice's songs or sittings
 
@@ -31,18 +31,20 @@ def fit_background(
     jobs: int | None = None,
 ) -> Voiceprint:
     """Give `recipe` mixtures, centres, `nuisance` directions and a cohort from (voice, audio)."""
-    heard = list(parallel_map(partial(_windows, recipe), [audio for _, audio in clips], jobs=jobs))
+    windowed = list(
+        parallel_map(partial(_windows, recipe), [audio for _, audio in clips], jobs=jobs)
+    )
     arrays: Arrays = {}
     for name, view in recipe.views.items():
-        frames = np.concatenate([window for windows, _ in heard for window in windows[name]])
+        frames = np.concatenate([window for windows, _ in windowed for window in windows[name]])
         sample = frames[:: max(1, len(frames) // 150_000)]
         mixture = fit_mixture(sample, view.components, iterations=15)
         arrays |= nest(
             name, {key: part.astype(np.float32) for key, part in mixture._asdict().items()}
         )
     recipe = replace(recipe, background=Weights(arrays))
-    voiced = [i for i, (_, seconds) in enumerate(heard) if seconds["voiced"].sum() > 0.5]
-    features = [recipe.summarise(heard[i][0]) for i in voiced]
+    voiced = [i for i, (_, seconds) in enumerate(windowed) if seconds["voiced"].sum() > 0.5]
+    features = [recipe.summarise(windowed[i][0]) for i in voiced]
     voices = np.unique([clips[i][0] for i in voiced], return_inverse=True)[1]
     for band in recipe.bands:
         vectors = np.vstack([recipe.stack(one, band) for one in features])
@@ -51,7 +53,7 @@ def fit_background(
         vectors -= centre
         cohort = supervector.class_means(vectors - vectors @ directions.T @ directions, voices)
         matrices = {"nuisance": directions.T, "cohort": supervector.unit(cohort).T}
-        if band == "music":  # it never names anybody, so it needs neither
+        if band not in NAMING_BANDS:  # it never names anybody, so it needs neither
             matrices = {name: matrix[:, :0] for name, matrix in matrices.items()}
         arrays |= nest(band, network.quantise(matrices) | {"centre": centre})
     return replace(recipe, background=Weights(arrays))
@@ -62,13 +64,13 @@ def _stretch(features: Arrays, windows: int, rng: np.random.Generator) -> Arrays
     return {name: array[start : start + windows] for name, array in features.items()}
 
 
-def rehearse(
+def impostor_trials(
     recipe: Voiceprint, takes: Takes, band: str, *, rounds: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Enrol a few voices at random, and try the others as strangers.
 
     The number of voices, the audio per voice and the length of the tests all vary. Yields each
-    test's raw scores, their `circumstances` and their weights.
+    test's raw scores, their `quality_measures` and their weights.
     """
     rng = np.random.default_rng(0)
     for _ in range(rounds):
@@ -80,14 +82,16 @@ def rehearse(
             take = takes[voice][int(rng.integers(len(takes[voice])))]
             test = _stretch(take, rng.choice([1, 1, 2, 999]), rng)
             if recipe.voiced_seconds(test):
-                yield *recipe.trials(state, test, band), np.full(count, count**-0.5)
+                yield *recipe.raw_scores(state, test, band), np.full(count, count**-0.5)
 
 
 def calibrate(recipe: Voiceprint, corpora: Sequence[Takes], *, rounds: int = 400) -> Voiceprint:
     """Give `recipe` its calibrators, from voices that are not in its cohort."""
     arrays = dict(recipe.background)
-    for band in ("wide", "phone"):
-        trials = [one for takes in corpora for one in rehearse(recipe, takes, band, rounds=rounds)]
+    for band in NAMING_BANDS:
+        trials = [
+            one for takes in corpora for one in impostor_trials(recipe, takes, band, rounds=rounds)
+        ]
         calibrator = fit_calibrator(*map(np.concatenate, zip(*trials, strict=True)))
         arrays |= nest(f"{band}/calibrator", calibrator._asdict())
     return replace(recipe, background=Weights(arrays))

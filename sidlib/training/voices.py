@@ -1,6 +1,7 @@
 """The audio that the backgrounds and calibrators of `speaker` and `singer` are trained on."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from sidlib.io.audio import load_audio, resample
 from sidlib.io.recordings import Recording
 from sidlib.io.weights import Weights
 from sidlib.parallel import parallel_map
-from sidlib.recipes.base import analyse, features_of_all, join
+from sidlib.recipes.base import analyse, features_of, join
 from sidlib.recipes.singer import Singer
 from sidlib.recipes.speaker import Speaker
 from sidlib.recipes.voiceprint import Voiceprint
@@ -90,7 +91,7 @@ def takes_of(recipe: Voiceprint, recordings: Sequence[Recording], *, jobs: int |
     """The features of each voice's groups."""
     voices: dict[str, dict[str, list[Arrays]]] = {}
     for one, features in zip(
-        recordings, features_of_all(recipe, recordings, jobs=jobs), strict=True
+        recordings, parallel_map(partial(features_of, recipe), recordings, jobs=jobs), strict=True
     ):
         voices.setdefault(one.label, {}).setdefault(one.group, []).append(features)
     return [[join(parts) for parts in groups.values()] for groups in voices.values()]

@@ -1,0 +1,102 @@
+"""Cutting away what surrounds a voice: silence, room tone, hum, bursts of noise and bangs.
+
+Levels are measured against the voice of the whole recording, so the audio is read twice. Short
+pauses stay, and so a recording of nothing but speech or song passes through untouched.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from tempfile import SpooledTemporaryFile
+from typing import NamedTuple
+
+import numpy as np
+
+from sidlib.features.voicing import FRAME_SECONDS, HOP_SECONDS, pitch_and_envelope
+from sidlib.io.audio import rebuffer
+from sidlib.parallel import thread_map
+
+# Lengths are in frames of HOP_SECONDS, and levels are shares of the voice's power.
+BLOCK = 400
+CHANGE_REACH, MIN_CHANGE = 8, 0.2  # the log envelope of steady noise deviates by about 0.12
+REACH = 8  # consonants lie this close to a vowel
+PAUSE = 20  # a quiet stretch that is no longer than this, beyond the reach, stays
+LOUD = 0.03
+PITCHED_BANG, LONGEST_BANG = 30, 20
+MEMORY_BYTES = 1 << 27  # about 35 minutes; longer audio waits in a nameless temporary file
+
+
+class Limits(NamedTuple):
+    """The levels below which a pitch is somebody else's, and above which a noise is a bang."""
+
+    faint: float
+    bang: float
+
+
+SPEECH, SONG = Limits(3e-3, 6), Limits(3e-4, 60)
+
+
+def _around(values: np.ndarray, reach: int) -> np.ndarray:
+    """The mean of each frame's neighbourhood, which the ends cut short."""
+    frames = np.arange(len(values))
+    first, last = np.maximum(frames - reach, 0), np.minimum(frames + reach + 1, len(values))
+    total = np.cumulative_sum(values, axis=0, dtype=float, include_initial=True)
+    return ((total[last] - total[first]).T / (last - first)).T
+
+
+def _whole_runs(flags: np.ndarray, marked: np.ndarray, *, more_than: int = 0) -> np.ndarray:
+    """Those runs of `flags` that hold more than so many `marked` frames."""
+    run = np.cumsum(np.diff(flags, prepend=False))
+    return flags & (np.bincount(run, marked) > more_than)[run]
+
+
+def survey(sr: int, audio: np.ndarray) -> np.ndarray:
+    """Each frame's power, whether it has a pitch, and whether its sound is changing: (3, T)."""
+    hop = round(HOP_SECONDS * sr)
+    framed = np.pad(audio, (0, -len(audio) % hop), mode="edge").reshape(-1, hop)
+    framed = framed - framed.mean(axis=1, keepdims=True)
+    pitched, envelope = pitch_and_envelope(framed[:, : round(FRAME_SECONDS * sr)], sr)
+    envelope = envelope.astype(float)
+    variance = _around(envelope**2, CHANGE_REACH) - _around(envelope, CHANGE_REACH) ** 2
+    changing = np.sqrt(np.abs(variance)).mean(axis=1) > MIN_CHANGE
+    return np.array([np.vecdot(framed, framed), pitched, changing])
+
+
+def frames_to_keep(surveyed: np.ndarray, *, song: bool) -> np.ndarray:
+    """Which frames of a `survey` belong to the speech or the song; all, if none seems to."""
+    power, (pitched, changing) = surveyed[0], surveyed[1:] > 0
+    limits = SONG if song else SPEECH
+    voiced = pitched & changing
+    voiced &= _around(voiced, 2) * 5 > 1.5  # noise has a pitch now and then, but not for long
+    if not (count := voiced.sum()):
+        return np.ones(len(power), bool)
+    # Far enough from the loudest that no bang sets it, and near enough that no distant talk does.
+    level = np.sort(power[voiced])[-1 - max(count // 10, min(count // 3, LONGEST_BANG))]
+    loud, too_loud = power > LOUD * level, power > PITCHED_BANG * level
+    bang = ~voiced & (power > limits.bang * level)
+    if not song and (too_loud & voiced).sum() <= LONGEST_BANG:
+        bang |= too_loud
+    bang = _whole_runs(bang | (loud & ~voiced), bang)
+    kept = _around(voiced & ~bang & (power > limits.faint * level), REACH) > 0
+    if song:
+        kept |= loud & (pitched | changing)
+    long = _whole_runs(~kept, ~kept, more_than=PAUSE)
+    return ~(bang | long if song else bang | long | _whole_runs(~kept, loud))
+
+
+def trim(blocks: Iterable[np.ndarray], *, sr: int, song: bool) -> Iterator[np.ndarray]:
+    """Yield a stream of mono float32 blocks without its surroundings, in bounded memory."""
+    hop = round(HOP_SECONDS * sr)
+    with SpooledTemporaryFile(MEMORY_BYTES) as spool:
+
+        def spooled() -> Iterator[np.ndarray]:
+            for block in rebuffer(blocks, BLOCK * hop):
+                spool.write(block.astype(np.float32, copy=False).tobytes())
+                yield block
+
+        if not (surveys := list(thread_map(partial(survey, sr), spooled()))):
+            return
+        keep = frames_to_keep(np.hstack(surveys), song=song)
+        spool.seek(0)
+        for kept in np.split(keep, range(BLOCK, len(keep), BLOCK)):
+            block = np.frombuffer(spool.read(4 * BLOCK * hop), np.float32)
+            yield block if kept.all() else block[np.repeat(kept, hop)[: len(block)]]
