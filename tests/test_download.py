@@ -5,14 +5,23 @@ import zipfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import pytest
+import soundfile
 
 from sidlib.corpora import catalogue
-from sidlib.corpora import download as downloading
 from sidlib.corpora.download import download, lacking
 from sidlib.errors import InputError
+from tools.record_checksums import record
 
-FILES = {"a/one.wav": b"\xff one", "a/same.wav": b"\xff one", "b/labels.txt": b"0\n1\n"}
+
+def wave():
+    data = io.BytesIO()
+    soundfile.write(data, np.linspace(-0.5, 0.5, 4001), 16000, format="WAV")
+    return data.getvalue()
+
+
+FILES = {"a/one.wav": wave(), "a/same.wav": wave(), "b/labels.txt": b"0\n1\n"}
 
 
 def write(root, files):
@@ -50,10 +59,10 @@ def tarred(files):
 def serve(tmp_path, monkeypatch):
     """Define the corpus "toy"; serve(*archives) publishes it on loopback, None being a 404."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(downloading, "CHECKSUMS", tmp_path)
+    monkeypatch.setattr(catalogue, "CHECKSUMS", tmp_path)
     monkeypatch.setenv("SIDLIB_DATA", str(tmp_path / "trusted"))
     write(catalogue.folder("toy"), FILES)
-    downloading.record("toy", [catalogue.folder("toy") / name for name in FILES])
+    record("toy", [catalogue.folder("toy") / name for name in FILES])
     monkeypatch.setenv("SIDLIB_DATA", str(tmp_path / "home/data"))
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "www")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
@@ -62,10 +71,13 @@ def serve(tmp_path, monkeypatch):
         def publish(*archives):
             write(tmp_path / "www", {str(i): a for i, a in enumerate(archives) if a is not None})
             urls = tuple(f"http://127.0.0.1:{server.server_port}/{i}" for i in range(len(archives)))
-            monkeypatch.setitem(catalogue.CORPORA, "toy", catalogue.Corpus("us", "MIT", urls))
+            monkeypatch.setitem(
+                catalogue.CORPORA, "toy", catalogue.Corpus("us", "", "MIT", "train", urls)
+            )
 
         yield publish
         server.shutdown()
+    catalogue.listing.cache_clear()
 
 
 @pytest.mark.parametrize("pack", [zipped, tarred])
@@ -98,6 +110,26 @@ def test_a_failed_address_gives_way_to_the_next(serve, bad):
     assert read(download("toy")) == FILES
 
 
+def test_a_corpus_may_come_in_two_archives(serve):
+    serve(zipped({"x": wave()}), tarred({"y": FILES["b/labels.txt"]}))
+    assert read(download("toy")) == FILES
+
+
+def test_the_originals_go_beside_a_compact_copy_and_are_then_preferred(serve):
+    serve(zipped(FILES))
+    compact = {"Toy/a/one.opus": b"compact"}
+    write(catalogue.folder("toy"), compact)
+    assert catalogue.audio("toy")["a/one"].name == "one.opus"
+    assert read(download("toy")).items() >= compact.items()
+    assert catalogue.audio("toy")["a/one"].read_bytes() == wave()
+
+
+def test_the_listing_gives_lengths_to_the_sample(serve):
+    assert [entry.seconds * 16000 for entry in catalogue.listing("toy").values()] == [
+        pytest.approx(length, abs=0.01) for length in (4001, 4001, 0)
+    ]
+
+
 def test_an_altered_file_is_refused_by_name(serve):
     serve(zipped(FILES | {"b/labels.txt": b"1\n1\n"}))
     with pytest.raises(InputError, match=r"1 file\(s\).*labels\.txt"):
@@ -110,10 +142,12 @@ def test_an_unknown_corpus_lists_the_known_ones():
         download("nothing")
 
 
-def test_every_corpus_has_checksums_and_says_how_to_get_it(tmp_path, monkeypatch):
+def test_every_corpus_has_checksums(tmp_path, monkeypatch):
     monkeypatch.setenv("SIDLIB_DATA", str(tmp_path))
-    counts = {name: len(lacking(name)) for name in catalogue.CORPORA}
-    assert list(counts.values()) == [2000, 400, 45, 2620, 3000]
-    with pytest.raises(InputError, match="sidlib download mir1k") as error:
-        catalogue.audio_files("mir1k", "*")
-    assert str(tmp_path / "mir1k") in str(error.value)
+    assert {name: len(lacking(name)) for name in catalogue.CORPORA} == {
+        "mir1k": 2000, "emotify": 400, "ultrastar": 45, "librispeech": 2620,
+        "arabic-digits": 12000, "speechocean762": 5245, "librispeech-train": 251,
+        "mini-librispeech": 1519, "speech-commands": 4482, "ravdess": 2452, "esc10": 401,
+        "voxforge": 2350, "librispeech-other": 100, "audiomnist-az": 3082, "mir-qbsh": 829,
+        "musdb-excerpts": 104, "gtzan-mini": 300,
+    }  # fmt: skip

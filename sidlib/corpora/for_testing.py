@@ -12,6 +12,17 @@ from sidlib.corpora import catalogue, librispeech
 from sidlib.io.recordings import Recording
 
 SISEC_SYSTEMS = ("JY3", "MDL1", "STL1", "TAK2", "TAU1", "UHL3")
+# In AudioMNIST_AZ, these rounds' digits are an earlier round's samples, trimmed differently.
+REPEATED_DIGITS = {
+    "05/05": "7",
+    "21/05": "012345678",
+    "24/02": "4",
+    "24/05": "01235678",
+    "29/02": "0123456789",
+    "46/07": "0",
+    "57/02": "0",
+    "57/04": "123456789",
+}
 
 
 def voxforge() -> list[Recording]:
@@ -29,7 +40,7 @@ def librispeech_other() -> list[Recording]:
 
 
 def audiomnist_az() -> list[Recording]:
-    """Azerbaijani digits by 59 speakers, round by round.
+    """Azerbaijani digits by 59 speakers, round by round, without the `REPEATED_DIGITS`.
 
     The text is the numeral, and the group is "speaker/round".
     """
@@ -37,7 +48,8 @@ def audiomnist_az() -> list[Recording]:
     for path in catalogue.audio("audiomnist-az").values():
         digit, speaker, take = path.stem.split("_")
         group = f"{speaker}/{int(take):02}"
-        found.append(Recording(path, speaker, group, digit, corpus="audiomnist-az"))
+        if digit not in REPEATED_DIGITS.get(group, ""):
+            found.append(Recording(path, speaker, group, digit, corpus="audiomnist-az"))
     return sorted(found, key=lambda word: (word.group, word.text))
 
 
@@ -52,7 +64,7 @@ def mir_qbsh() -> list[Recording]:
 def accompanied(solo: Recording, pieces: Sequence[Recording]) -> Recording:
     """Solo singing at 0 dB over a stretch of one of `pieces`, drawn anew for every recording."""
     rng = np.random.default_rng(zlib.crc32(f"{solo.label}/{solo.path.stem}".encode()))
-    piece, length = pieces[rng.integers(len(pieces))], catalogue.seconds(solo)
+    piece, length = pieces[int(rng.integers(len(pieces)))], catalogue.seconds(solo)
     start = float(rng.integers(int(max(0, catalogue.seconds(piece) - length)) + 1))
     return replace(solo, mix=replace(piece, start=start, duration=length))
 
