@@ -41,6 +41,7 @@ sphinx:
     # Signatures name type variables and other libraries' types, which have no entry to link to.
     nitpick_ignore_regex: [["py:(class|obj|exc)", "(?!sidlib[.]).*"]]
     default_role: literal
+    autodoc_inherit_docstrings: false
     autodoc_member_order: bysource
     autodoc_preserve_defaults: true
     toc_object_entries: false

@@ -206,5 +206,5 @@ def test_the_reference_links_public_names_and_shows_internal_ones_as_code(book, 
     assert api.find(id="sidlib.Model.identify") and api.find(
         id="sidlib.estimators.GMMClassifier.predict"
     )
-    assert "Alias for field" not in api.text and "set_fit_request" not in api.text
+    assert not re.findall(r"Alias for field|set_fit_request|<factory>|~\w+\.", api.text)
     assert "start, duration" in [term.text for term in api.select("strong")]

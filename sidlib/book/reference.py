@@ -90,14 +90,27 @@ def _format(app: Any, what: str, name: str, member: Any, options: Any, lines: li
     lines[:] = NumpyDocstring(escaped, STYLE).lines()
 
 
+def _qualify(app: Any, what: str, name: str, member: Any, options: Any, lines: list[str]) -> None:
+    """Look up a docstring's short references in its own module, which the page does not show."""
+
+    def qualified(found: re.Match[str]) -> str:
+        full = f"{getattr(member, '__module__', '')}.{found[2]}"
+        return f"{found[1]}`~{full}`" if exists(full) else found[0]
+
+    lines[:] = [re.sub(r"(:(?:func|class|meth|exc|data):)`([\w.]+)`", qualified, x) for x in lines]
+
+
 def _escape(found: re.Match[str]) -> str:
     return found[1] or r"\|"
 
 
-def _name_array_like(app: Any, *arguments: Any) -> tuple[Any, ...]:
-    """Show NumPy's ``ArrayLike`` by its name, not as the long union that it stands for."""
+def _tidy_signature(app: Any, *arguments: Any) -> tuple[Any, ...]:
+    """Show ``ArrayLike`` by name, not as a long union, and a default such as <factory> as "..."."""
     union = stringify_annotation(ArrayLike, "smart")
-    return tuple(text and text.replace(union, "ArrayLike") for text in arguments[-2:])
+    return tuple(
+        text and re.sub(r"<[^<>]+>", "...", text.replace(union, "ArrayLike"))
+        for text in arguments[-2:]
+    )
 
 
 def exists(name: str) -> bool:
@@ -122,7 +135,8 @@ def setup(app: Any) -> None:
     """Register with Sphinx."""
     app.setup_extension("sphinx.ext.autodoc")
     app.connect("source-read", _add_names)
-    app.connect("autodoc-process-signature", _name_array_like)
+    app.connect("autodoc-process-signature", _tidy_signature)
     app.connect("autodoc-skip-member", _skip_generated)
     app.connect("autodoc-process-docstring", _format)
+    app.connect("autodoc-process-docstring", _qualify)
     app.connect("missing-reference", _leave_unlinked)
