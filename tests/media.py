@@ -34,7 +34,7 @@ def encode(path, audio, sr, codec, *, picture=None, options=None, codec_options=
         sound = container.add_stream(codec, sr, codec_options, layout="mono") if codec else None
         if picture:
             video = container.add_stream(picture, 1, width=32, height=32)
-            video.pix_fmt = "yuvj420p" if picture == "mjpeg" else "yuv420p"
+            video.codec_context.pix_fmt = "yuvj420p" if picture == "mjpeg" else "yuv420p"
             if picture == "mjpeg":
                 video.disposition = av.stream.Disposition.attached_pic
             still = av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8), format="rgb24")

@@ -72,9 +72,8 @@ def test_a_private_stem_stays_private(tmp_path, monkeypatch):
     modes, real = [], soundfile.SoundFile.write
 
     def watched(file, data):
-        if not isinstance(file.name, int | bytes | str):
-            return real(file, data)
-        modes.append(os.stat(os.path.dirname(file.name)).st_mode & 0o777)
+        if isinstance(file.name, bytes):  # a stem, not the song
+            modes.append(os.stat(os.path.dirname(file.name)).st_mode & 0o777)
         return real(file, data)
 
     monkeypatch.setattr(soundfile.SoundFile, "write", watched)

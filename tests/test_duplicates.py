@@ -75,12 +75,21 @@ def test_every_kind_of_copy_is_found(tmp_path, long):
     assert not any(6 in pair for pair in pairs)
 
 
+@pytest.mark.parametrize("number", range(3))
+def test_a_copy_without_its_jingle_is_found(tmp_path, number):
+    x, music = monologue(number)[: 30 * SR], jingle(number)
+    assert list(duplicate_pairs(sketches(tmp_path, [[music, x], [x], [x, music]]))) == [
+        (0, 1),
+        (1, 2),
+    ]
+
+
 def test_a_long_recording_has_a_small_sketch_that_finds_its_copy(tmp_path, monkeypatch):
     monkeypatch.setattr(duplicates, "HELD_FRAMES", 2**13)  # as if it lasted for hours
     one, two, three = map(monologue, range(3))
     found = sketches(tmp_path, [[one, two, one], [one[99_999:], two, one], [one, three, one]])
     assert found[0]["halvings"] >= 2
-    assert all(sum(array.nbytes for array in each.values()) < 70_000 for each in found)
+    assert all(sum(array.nbytes for array in each.values()) < 71_000 for each in found)
     assert list(duplicate_pairs(found)) == [(0, 1)]
 
 

@@ -1,8 +1,9 @@
 """Finding the same recording twice, whatever its format, rate or level.
 
-The long-term spectrum proposes a few candidates for each recording. A candidate is confirmed if
-the changes in its band energies line up with the recording's (after Haitsma and Kalker 2002), and
-do so all along the shorter of the two: a shared jingle or a shared silence is not enough.
+The long-term spectra of the whole, the opening and the ending propose a few candidates for each
+recording. A candidate is confirmed if the changes in its band energies line up with the
+recording's (after Haitsma and Kalker 2002), and do so all along the shorter of the two: a shared
+jingle or a shared silence is not enough.
 """
 
 from collections.abc import Iterator, Sequence
@@ -25,16 +26,19 @@ FRAMES = 4096  # in a sketch, at most: beyond about a minute, each doubling halv
 HELD_FRAMES = 2**18  # while sketching, at most
 FLOOR = 0.02  # of the mean energy; it hides codec noise
 STEPS = 20  # in which one unit of log energy is stored
+END_PASSAGES, HELD_PASSAGES = 16, 600  # of sound in either end, and where it is looked for
 CANDIDATES = 16
 ALIKE = 0.5  # the correlation of long-term spectra that makes a candidate
 SAME = {0.5: 0.91, 3.0: 0.7}  # by seconds of sound: two takes of one word can be very alike
 PASSAGE = 64  # frames that are compared at a time
 AGREE, SPARED = 0.35, 0.03  # the correlation that passages need, and the share that may lack it
-LEAST_SHARE = 1 / 3  # of a recording's energy, that a trimmed copy must keep
+LEAST_SHARE = 1 / 3  # of a recording's length or energy, that a trimmed copy must keep
+
+_BINS = slice(LOW * LENGTH // RATE, HIGH * LENGTH // RATE)
 
 
 def sketch(recording: Recording) -> Arrays:
-    """A summary of a whole recording, of at most 70 kB, for `duplicate_pairs`."""
+    """A summary of a whole recording, of at most 71 kB, for `duplicate_pairs`."""
     code = Path(__file__).read_text(encoding="utf-8")  # the cache's own digest leaves this out
     return cache.cached(code + recording.fingerprint(), lambda: _sketch(recording))
 
@@ -54,6 +58,7 @@ def _powers(recording: Recording) -> Iterator[np.ndarray]:
 def _sketch(recording: Recording) -> Arrays:
     bank = filter_bank(mel_edges(BANDS, low=LOW, high=HIGH), sr=RATE, n_fft=LENGTH)
     energy, spectrum = np.zeros((HELD_FRAMES, BANDS)), np.zeros(len(bank))
+    passages: list[np.ndarray] = []
     frames = halvings = 0
     for power in _powers(recording):
         at, frames = np.arange(frames, frames + len(power)), frames + len(power)
@@ -62,23 +67,35 @@ def _sketch(recording: Recording) -> Arrays:
             energy[HELD_FRAMES // 2 :], halvings = 0, halvings + 1
         np.add.at(energy, at >> halvings, power @ bank)
         spectrum += power.sum(axis=0)
+        passages.extend(np.add.reduceat(power, range(0, len(power), PASSAGE)))
+        del passages[HELD_PASSAGES:-HELD_PASSAGES]
     energy = _sounding(energy[: (frames >> halvings) + 1])
     while len(energy) > FRAMES:
         energy, halvings = _halve(energy), halvings + 1
-    spectrum = spectrum[LOW * LENGTH // RATE : HIGH * LENGTH // RATE]
-    outline = np.diff(np.log(spectrum + FLOOR * spectrum.mean() + 1e-100))
+    loud = np.array(passages)[_loud(np.array(passages)[:, _BINS])]
+    spectra = spectrum, loud[:END_PASSAGES].sum(axis=0), loud[-END_PASSAGES:].sum(axis=0)
     return {
-        "outline": (outline / (np.linalg.norm(outline) + 1e-10)).astype(np.float32),
+        "outlines": np.stack([_outline(each[_BINS]) for each in spectra]),
         "levels": np.clip(np.round(STEPS * np.log1p(energy)), 0, 255).astype(np.uint8),
         "halvings": np.array(halvings),
     }
 
 
+def _outline(spectrum: np.ndarray) -> np.ndarray:
+    """The fine structure of a power spectrum, as a unit vector."""
+    outline = np.diff(np.log(spectrum + FLOOR * spectrum.mean() + 1e-100))
+    return (outline / (np.linalg.norm(outline) + 1e-10)).astype(np.float32)
+
+
+def _loud(energy: np.ndarray) -> np.ndarray:
+    """Which rows are within 30 dB of a level that no amount of silence lowers."""
+    total = energy.mean(axis=1) + 1e-100
+    return total > 1e-3 * np.average(total, weights=total)
+
+
 def _sounding(energy: np.ndarray) -> np.ndarray:
     """Band energies in units of the floor, without the silence at either end."""
-    total = energy.mean(axis=1) + 1e-100
-    loud = total > 1e-3 * np.average(total, weights=total)
-    energy = energy / (FLOOR * total[loud].mean())
+    energy = energy / (FLOOR * energy[_loud(energy)].mean() + 1e-100)
     heard = np.flatnonzero(energy.max(axis=1) > 0.1)
     return energy[max(0, heard[0] - 8) : heard[-1] + 9] if len(heard) else energy[:1]
 
@@ -111,7 +128,8 @@ def likeness(first: Arrays, second: Arrays) -> float:
     cross = fft.rfft(long, size, axis=0) * fft.rfft(short, size, axis=0).conj()
     lag = int(fft.irfft(cross.sum(axis=1), size).argmax())
     at = (lag + np.arange(len(short))) % size
-    if energy[at[at < len(long)]].sum() < LEAST_SHARE * energy.sum():
+    kept = energy[at[at < len(long)]]
+    if len(kept) < LEAST_SHARE * len(energy) and kept.sum() < LEAST_SHARE * energy.sum():
         return 0.0
     facing = np.pad(long, ((0, size - len(long)), (0, 0)))[at]
     sums = np.stack([short * facing, short * short, facing * facing]).sum(axis=2, dtype=np.float64)
@@ -130,15 +148,18 @@ def _seconds_of_sound(sketch: Arrays) -> float:
     return (np.abs(changes).max(axis=1) > 0.5).sum() * 2 ** int(sketch["halvings"]) * HOP / RATE
 
 
-def duplicate_pairs(sketches: Sequence[Arrays]) -> Iterator[tuple[int, int]]:
-    """Yield the index pairs, lower first, of sketches that come from one recording."""
-    outlines = np.stack([each["outline"] for each in sketches])
-    candidates = set()
+def _candidates(outlines: np.ndarray) -> Iterator[tuple[int, int]]:
     for start in range(0, len(outlines), 512):
         for i, row in enumerate(outlines[start : start + 512] @ outlines.T, start):
             alike = np.flatnonzero(row > ALIKE)
             nearest = alike[np.argsort(-row[alike], kind="stable")[: CANDIDATES + 1]]
-            candidates |= {(min(i, j), max(i, j)) for j in nearest.tolist() if j != i}
+            yield from ((min(i, j), max(i, j)) for j in nearest.tolist() if j != i)
+
+
+def duplicate_pairs(sketches: Sequence[Arrays]) -> Iterator[tuple[int, int]]:
+    """Yield the index pairs, lower first, of sketches that come from one recording."""
+    views = np.stack([each["outlines"] for each in sketches], axis=1)
+    candidates = {pair for outlines in views for pair in _candidates(outlines)}
     needed = np.interp(list(map(_seconds_of_sound, sketches)), list(SAME), list(SAME.values()))
     for i, j in progress(sorted(candidates), total=len(candidates), title="Comparing"):
         if likeness(sketches[i], sketches[j]) > max(needed[i], needed[j]):
