@@ -119,9 +119,9 @@ def test_training_learns_a_planted_cue():
 
     def planted():
         sung = np.repeat(rng.random(20) < 0.5, 15).astype("f")
-        seen = rng.normal(0, 0.3, (300, 3 * vocals.BANDS)).astype("f")
-        seen[:, : vocals.BANDS] += 0.5 * sung[:, None]
-        return training.Lesson(seen, sung)
+        features = rng.normal(0, 0.3, (300, 3 * vocals.BANDS)).astype("f")
+        features[:, : vocals.BANDS] += 0.5 * sung[:, None]
+        return training.Example(features, sung)
 
     weights, test = training.fit([[planted()] for _ in training.SHARES], steps=25), planted()
-    assert np.mean((vocal_odds(test.seen, weights=weights) > 0) == test.sung) > 0.9
+    assert np.mean((vocal_odds(test.features, weights=weights) > 0) == test.sung) > 0.9

@@ -3,21 +3,29 @@
 import numpy as np
 
 from sidlib import spectral
+from sidlib.errors import InputError
 from sidlib.io.audio import valid_audio
 
 OCTAVE_LIMITS = (0, 128, 256, 512, 1024, 2048, 4096, 8192, np.inf)
-TRIANGLES_PER_OCTAVE = (6, 8, 12, 12, 8, 8, 6, 4)
+BANKS = {  # triangles between neighbouring limits; the paper gives no counts
+    "4 per octave": (0, 4, 4, 4, 4, 4, 4, 4),
+    "10 per octave": (0, 10, 10, 10, 10, 10, 10, 10),
+    "recalled": (6, 8, 12, 12, 8, 8, 6, 4),  # from the authors' later work, and unverified
+    "recalled, no bass": (0, 8, 12, 12, 8, 8, 6, 4),
+}
 
 
-def octave_edges(sr: int) -> np.ndarray:
+def octave_edges(sr: int, bank: str = "recalled") -> np.ndarray:
     """Corners, in Hz, of triangles spaced linearly within each octave below `sr` / 2."""
-    limits = np.minimum(OCTAVE_LIMITS, sr / 2)
+    if bank not in BANKS:
+        raise InputError(f"there is no bank {bank!r}; choose from {'; '.join(BANKS)}")
+    limits, counts = np.minimum(OCTAVE_LIMITS, sr / 2), BANKS[bank]
     centres = [
         low + (np.arange(count) + 0.5) * (high - low) / count
-        for low, high, count in zip(limits[:-1], limits[1:], TRIANGLES_PER_OCTAVE, strict=True)
+        for low, high, count in zip(limits[:-1], limits[1:], counts, strict=True)
         if high > low
     ]
-    return np.concatenate([[0], *centres, [sr / 2]])
+    return np.concatenate([[limits[np.flatnonzero(counts)[0]]], *centres, [sr / 2]])
 
 
 def frame_cepstra(
@@ -65,7 +73,9 @@ def mfcc(
     return frame_cepstra(framed, spectral.mel_edges(bands, low=0, high=sr / 2), sr=sr, count=count)
 
 
-def oscc(framed: np.ndarray, *, sr: int = 16000, count: int = 13) -> np.ndarray:
+def oscc(
+    framed: np.ndarray, *, sr: int = 16000, count: int = 13, bank: str = "recalled"
+) -> np.ndarray:
     """Octave-scale cepstral coefficients of the magnitude spectrum (Maddage et al. 2004).
 
     Parameters
@@ -76,9 +86,11 @@ def oscc(framed: np.ndarray, *, sr: int = 16000, count: int = 13) -> np.ndarray:
         Sample rate in Hz.
     count
         Coefficients per frame, starting with c_0.
+    bank
+        How many triangles each octave has: a name in `BANKS`.
 
     Returns
     -------
     np.ndarray, shape (frames, count), float32
     """
-    return frame_cepstra(framed, octave_edges(sr), sr=sr, count=count, power=1)
+    return frame_cepstra(framed, octave_edges(sr, bank), sr=sr, count=count, power=1)

@@ -56,17 +56,17 @@ def evidence(audio: np.ndarray) -> np.ndarray:
     total = np.pad(energies[:, :2].mean(axis=(1, 2)), reach, mode="symmetric")
     level = np.convolve(total, np.full(2 * reach + 1, 1 / (2 * reach + 1)), "valid") + 1e-12
     relative = energies.reshape(len(level), -1) / level[:, None].astype(np.float32)
-    seen = 0.25 * np.log(relative + 1e-5) + 1
-    voice = uniform_filter1d(seen[:, 3:18].mean(axis=1), SMOOTHING)  # about 300-4,000 Hz
+    features = 0.25 * np.log(relative + 1e-5) + 1
+    voice = uniform_filter1d(features[:, 3:18].mean(axis=1), SMOOTHING)  # about 300-4,000 Hz
     loudest = uniform_filter1d(maximum_filter1d(voice, round(20 / STEP)), round(10 / STEP))
-    seen[:, 2 * BANDS :] += 0.5 - loudest[:, None]
-    return seen
+    features[:, 2 * BANDS :] += 0.5 - loudest[:, None]
+    return features
 
 
-def vocal_odds(seen: np.ndarray, *, weights: Weights | None = None) -> np.ndarray:
+def vocal_odds(features: np.ndarray, *, weights: Weights | None = None) -> np.ndarray:
     """Log odds of a voice at each step of `evidence`, shape (steps,)."""
     layers = network.restore(weights or shipped("vocals"))
-    return network.forward(layers, seen[None])[0, :, 0]
+    return network.forward(layers, features[None])[0, :, 0]
 
 
 def segments_of(odds: np.ndarray) -> np.ndarray:

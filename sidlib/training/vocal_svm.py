@@ -55,4 +55,6 @@ def fit(material: Sequence[Frames], *, seed: int = 0) -> Weights:
 
 def train(out: Path, *, jobs: int | None = None) -> None:
     """Train the shipped SVM on all of UltraStar's songs."""
-    fit(list(parallel_map(labelled_beats, ultrastar.songs(), jobs=jobs))).save(out)
+    songs = ultrastar.songs()
+    weights = fit(list(parallel_map(labelled_beats, songs, jobs=jobs)))
+    weights.recording(learned_from=[song.person for song in songs]).save(out)

@@ -1,7 +1,7 @@
 """Training the detector behind `sidlib vocals`, on songs, remixed karaoke, speech and noise."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,44 +23,45 @@ from sidlib.separation import RATE
 from sidlib.training import augment
 from sidlib.training.optimise import backward, initialise, optimise
 
-SPEEDS = (1.0, 0.87, 1.2)  # each song is also heard lower and higher
+SPEEDS = (1.0, 0.87, 1.2)  # each song is also played lower and higher
 CLIPS_PER_SONG = 5
 BATCH, CROP, STEPS = 24, 128, 400
-SHARES = (0.35, 0.4, 0.1, 0.15)  # of the crops: songs, then the pools of `shared_lessons`
+SHARES = (0.35, 0.4, 0.1, 0.15)  # of the crops: songs, then the pools of `shared_examples`
+VOICELESS_GENRES = ("classical", "electronic")
 NO_VOICE = np.zeros((0, 2))
 
 
-class Lesson(NamedTuple):
+class Example(NamedTuple):
     """The `evidence` of one recording, and the sung share of each of its steps."""
 
-    seen: np.ndarray
+    features: np.ndarray
     sung: np.ndarray
 
 
-def lesson(audio: np.ndarray, spans: np.ndarray, *, speed: float = 1.0) -> Lesson:
+def make_example(audio: np.ndarray, spans: np.ndarray, *, speed: float = 1.0) -> Example:
     """Pair 16 kHz audio, played at `speed`, with the (start, end) rows of its phrases."""
-    seen = evidence(resample(audio, sr=RATE * speed, to=RATE).astype(np.float32))
-    sung = sung_share(spans / speed, np.arange(len(seen)) * STEP, STEP)
-    return Lesson(seen, sung.astype(np.float32))
+    features = evidence(resample(audio, sr=RATE * speed, to=RATE).astype(np.float32))
+    sung = sung_share(spans / speed, np.arange(len(features)) * STEP, STEP)
+    return Example(features, sung.astype(np.float32))
 
 
-def song_lessons(song: Recording) -> list[Lesson]:
+def song_examples(song: Recording) -> list[Example]:
     """An UltraStar song at each of `SPEEDS`."""
     audio = song.load()
-    return [lesson(audio, phrases(song), speed=speed) for speed in SPEEDS]
+    return [make_example(audio, phrases(song), speed=speed) for speed in SPEEDS]
 
 
 def _muffle(audio: np.ndarray, rng: np.random.Generator, *, chance: float) -> np.ndarray:
     """Sometimes lose the treble: gently, as through a poor microphone, or as on a telephone."""
     if rng.random() >= chance:
         return audio
-    corner, slope = (3500, 16) if rng.random() < 0.3 else (2 ** rng.uniform(8, 11), 2)
+    corner, order = (3500, 16) if rng.random() < 0.3 else (2 ** rng.uniform(8, 11), 2)
     size = fft.next_fast_len(len(audio), real=True)
-    gain = 1 / (1 + (fft.rfftfreq(size, 1 / RATE) / corner) ** slope)
+    gain = 1 / (1 + (fft.rfftfreq(size, 1 / RATE) / corner) ** order)
     return fft.irfft(fft.rfft(audio, size) * gain, size)[: len(audio)]
 
 
-def _remix(job: tuple[int, list[Recording], Recording]) -> Lesson:
+def _remix(job: tuple[int, list[Recording], Recording]) -> Example:
     """Join a song's clips, mute the voice in some, and change the room, balance and backing."""
     seed, clips, stranger = job
     rng = np.random.default_rng(seed)
@@ -74,92 +75,98 @@ def _remix(job: tuple[int, list[Recording], Recording]) -> Lesson:
     music = np.concatenate(backings) if rng.random() < 0.6 else mir1k.stems(stranger)[1]
     ratio_db = 60 if rng.random() < 0.15 else rng.uniform(-10, 3)
     mixture = _muffle(voice + accompany(voice, music, ratio_db=ratio_db), rng, chance=0.15)
-    return lesson(mixture, bridge(np.concatenate(spans)), speed=2 ** rng.uniform(-0.2, 0.2))
+    return make_example(mixture, bridge(np.concatenate(spans)), speed=2 ** rng.uniform(-0.2, 0.2))
 
 
-def _karaoke_lessons(jobs: int | None) -> list[Lesson]:
+def _karaoke_examples(jobs: int | None) -> list[Example]:
     """One remix of each MIR-1K song."""
     songs = [list(clips) for _, clips in groupby(mir1k.clips(), lambda clip: clip.group)]
     work = [(i, clips[:CLIPS_PER_SONG], songs[i - 37][-1]) for i, clips in enumerate(songs)]
     return list(parallel_map(_remix, work, jobs=jobs, title="Remixing"))
 
 
-def _instrumental(job: tuple[int, Recording]) -> Lesson:
+def _instrumental(job: tuple[int, Recording]) -> Example:
     seed, track = job
     speed = 2 ** np.random.default_rng(seed).uniform(-0.5, 0.5)
-    return lesson(track.load()[10 * RATE : 30 * RATE], NO_VOICE, speed=speed)
+    return make_example(track.load()[10 * RATE : 30 * RATE], NO_VOICE, speed=speed)
 
 
-def _music_lessons(jobs: int | None) -> list[Lesson]:
+def _music_examples(jobs: int | None) -> list[Example]:
     """Generated music, and Emotify's classical and electronic tracks, taken to have no voice."""
-    tracks = list(enumerate(emotify.others("classical", "electronic")))
+    tracks = list(enumerate(emotify.others(*VOICELESS_GENRES)))
     pieces = [
         generate_music(60 + 10 * i, style=STYLES[i % 4], seconds=10, seed=i) for i in range(12)
     ]
     return [
-        *(lesson(p.audio, NO_VOICE) for p in pieces),
+        *(make_example(p.audio, NO_VOICE) for p in pieces),
         *parallel_map(_instrumental, tracks, jobs=jobs),
     ]
 
 
-def _plain_lessons() -> list[Lesson]:
+def _plain_examples() -> list[Example]:
     """Speech, labelled by its energy; and noise, tones and silence."""
     rng, samples = np.random.default_rng(0), 10 * RATE
-    lessons = [lesson(np.zeros(samples), NO_VOICE)]
+    examples = [make_example(np.zeros(samples), NO_VOICE)]
     for number, chapter in enumerate(librispeech.librispeech_29().background):
         speech = np.pad(librispeech.opening(chapter, 30), 2 * RATE)
         loud = spectral.frames(speech, RATE // 50, RATE // 50).std(axis=1) > 0.15 * rms(speech)
         for speed in SPEEDS:
             hiss = augment.noise(len(speech), rng) * rms(speech) * 10 ** rng.uniform(-4, -1)
             room = speech if speed == 1 else augment.reverberate(speech, rng, longest=1.0)
-            heard = _muffle(room + hiss, rng, chance=0.6)
-            lessons.append(lesson(heard, bridge(runs(loud) / 50), speed=speed))
+            muffled = _muffle(room + hiss, rng, chance=0.6)
+            examples.append(make_example(muffled, bridge(runs(loud) / 50), speed=speed))
         tone = np.sin(2 * np.pi * 50 * 1.45**number * np.arange(samples) / RATE)
         gate = np.repeat(rng.random(10) < 0.7, RATE) if number % 2 else 1
-        lessons += [lesson(gate * x, NO_VOICE) for x in (tone, augment.noise(samples, rng))]
-    return lessons
+        examples += [make_example(gate * x, NO_VOICE) for x in (tone, augment.noise(samples, rng))]
+    return examples
 
 
-def shared_lessons(*, jobs: int | None = None) -> list[list[Lesson]]:
+def shared_examples(*, jobs: int | None = None) -> list[list[Example]]:
     """The pools that hold no UltraStar singer: karaoke, instrumental music, and plain sounds."""
-    return [_karaoke_lessons(jobs), _music_lessons(jobs), _plain_lessons()]
+    return [_karaoke_examples(jobs), _music_examples(jobs), _plain_examples()]
 
 
-def _batch(pools: Sequence[Sequence[Lesson]], rng: np.random.Generator) -> Lesson:
+def _batch(pools: Sequence[Sequence[Example]], rng: np.random.Generator) -> Example:
     """Random crops, with a random tone colour and level for the voice and for the rest."""
     crops = []
     for pool in rng.choice(len(pools), BATCH, p=SHARES).tolist():
-        seen, sung = pools[pool][int(rng.integers(len(pools[pool])))]
-        steps = (rng.integers(max(1, len(seen) - CROP)) + np.arange(CROP)) % len(seen)
-        crops.append((seen[steps], sung[steps]))
-    seen, sung = map(np.stack, zip(*crops, strict=True))
+        features, sung = pools[pool][int(rng.integers(len(pools[pool])))]
+        steps = (rng.integers(max(1, len(features) - CROP)) + np.arange(CROP)) % len(features)
+        crops.append((features[steps], sung[steps]))
+    features, sung = map(np.stack, zip(*crops, strict=True))
     ripples = np.cos(np.outer(np.arange(5), np.linspace(0, np.pi, BANDS)))
     colour = rng.normal(0, 0.12, (BATCH, 1, 5)) + rng.normal(0, 0.15, (BATCH, 2, 5))
     shift = (colour @ ripples)[:, [0, 1, 0]].reshape(BATCH, 1, -1)
-    return Lesson(seen + shift.astype(np.float32), sung)
+    return Example(features + shift.astype(np.float32), sung)
 
 
-def fit(pools: Sequence[Sequence[Lesson]], *, steps: int = STEPS, seed: int = 0) -> Weights:
-    """Minimise cross-entropy on four pools of lessons, drawn in the proportions `SHARES`."""
+def fit(pools: Sequence[Sequence[Example]], *, steps: int = STEPS, seed: int = 0) -> Weights:
+    """Minimise cross-entropy on four pools of examples, drawn in the proportions `SHARES`."""
     rng = np.random.default_rng(seed)
     layers = initialise(3 * BANDS, 1, width=32, inner=32, blocks=5, rng=rng)
 
     def gradient() -> tuple[float, Arrays]:
-        seen, sung = _batch(pools, rng)
+        features, sung = _batch(pools, rng)
         tape = network.Tape()
-        odds = network.forward(layers, seen, tape)[..., 0]
+        odds = network.forward(layers, features, tape)[..., 0]
         weight = (2 - sung) / sung.size  # in songs, instrumental steps are the rarer
         loss = weight * (np.logaddexp(0, odds) - sung * odds)
-        slope = weight * (0.5 + 0.5 * np.tanh(odds / 2) - sung)
-        return float(loss.sum()), backward(layers, tape, slope[..., None])
+        at_output = weight * (0.5 + 0.5 * np.tanh(odds / 2) - sung)
+        return float(loss.sum()), backward(layers, tape, at_output[..., None])
 
     optimise(layers, gradient, steps=steps, rate=6e-3)
     return Weights(network.quantise(layers))
 
 
+def people() -> set[str]:
+    """Everybody whose recordings the shipped detector learns from."""
+    speech = chain(*librispeech.librispeech_29().background)
+    sources = chain(ultrastar.songs(), mir1k.clips(), emotify.others(*VOICELESS_GENRES), speech)
+    return {one.person for one in sources}
+
+
 def train(out: Path, *, jobs: int | None = None) -> None:
     """Train the shipped detector on all the singers. Retrain it whenever the separator changes."""
-    songs = [
-        one for song in parallel_map(song_lessons, ultrastar.songs(), jobs=jobs) for one in song
-    ]
-    fit([songs, *shared_lessons(jobs=jobs)]).save(out)
+    songs = parallel_map(song_examples, ultrastar.songs(), jobs=jobs)
+    weights = fit([[one for song in songs for one in song], *shared_examples(jobs=jobs)])
+    weights.recording(learned_from=people()).save(out)
