@@ -32,7 +32,7 @@ class Limits(NamedTuple):
     bang: float
 
 
-SPEECH, SONG = Limits(3e-3, 6), Limits(3e-4, 60)
+SPEECH, SONG = Limits(3e-3, 6), Limits(3e-4, 15)
 
 
 def _around(values: np.ndarray, reach: int) -> np.ndarray:

@@ -9,7 +9,7 @@ from sidlib.models.supervector import unit
 from sidlib.recipes.base import Example
 from sidlib.recipes.voiceprint import MIN_ENROL_SECONDS, Voiceprint
 
-COPY_COSINE = 0.85  # between the voiceprints of two recordings
+COPY_COSINE = 0.75  # of two voiceprints; different people of the training corpora stay below 0.5
 SKETCH_STEP = 4  # every fourth number of a voiceprint is enough to see a copy
 
 

@@ -30,7 +30,7 @@ class Singer(Voiceprint):
     """
 
     kind = "song"
-    frame, row_seconds, least_seconds, cohort_cosine = 256, 5.0, 0.8, 0.5
+    frame, row_seconds, least_seconds = 256, 5.0, 0.8
     views: ClassVar = {
         "linear": View(150, 7600, LINEAR, 64, order=24, centring=0.4, floor=1e-3, components=128),
         "phone": View(300, 3400, 3000, 32, order=14, centring=0.5, floor=1e-3, components=128),

@@ -15,7 +15,7 @@ class Speaker(Voiceprint):
     """Supervectors of linear-frequency and mel cepstra of speech."""
 
     kind = "speech"
-    frame, row_seconds, cohort_cosine = 320, 3.0, 0.5
+    frame, row_seconds = 320, 3.0
     views: ClassVar = {
         "linear": View(50, 7600, LINEAR, 64, order=28, centring=1, floor=1e-6, components=96),
         "mel": View(50, 7600, MEL, 64, order=18, centring=1, floor=1e-6, components=96),

@@ -21,6 +21,7 @@ MAX_ROWS = 24  # windows are pooled into at most this many training rows per voi
 MIN_VOICED_SECONDS, MIN_VOICED_SHARE = 0.15, 0.02
 MIN_ENROL_SECONDS = 2.0  # of voice
 NO_VOICE = -5.0  # the calibrated score of a recording with too little voice
+COHORT_COSINE = 0.33  # a cohort row this near an enrolled voice is taken to be that person
 NAMING_BANDS = ("wide", "phone")  # each has a cohort and a calibrator
 MEL, LINEAR = 700, 30000  # knees of the frequency scale, in Hz
 QUIET = 1e-3  # frames 30 dB below the loud ones are pauses
@@ -60,7 +61,6 @@ class Voiceprint(Recipe):
     frame: ClassVar[int]
     row_seconds: ClassVar[float]
     least_seconds: ClassVar[float] = 0  # of voice, below which the calibrator has no experience
-    cohort_cosine: ClassVar[float]  # a cohort row this near an enrolled voice is that person
 
     penalty: float = 1.0
     background: Weights = field(default_factory=lambda: Weights({}))
@@ -140,7 +140,7 @@ class Voiceprint(Recipe):
         rows = [self.embed(own, band, self.rows(own[by])) for own in voices]
         means = supervector.unit(np.array([own.mean(axis=0) for own in rows]))
         cohort = self.arrays[f"{band}/cohort"].T
-        cohort = cohort[(cohort @ means.T).max(axis=1) < self.cohort_cosine]
+        cohort = cohort[(cohort @ means.T).max(axis=1) < COHORT_COSINE]
         classes = np.repeat(np.arange(-1, len(rows)), [len(cohort), *map(len, rows)])
         directions, own = supervector.ridge(
             np.vstack([cohort, *rows]), classes, penalty=self.penalty
