@@ -20,7 +20,7 @@ HELPERS = [
     "sidlib.recipes.embedding.Embedding",
 ]
 # As plain lists, entries such as "start, duration" are not mistaken for a type and a name.
-STYLE = Config(
+STYLE: Any = Config(
     napoleon_use_param=False,
     napoleon_use_rtype=False,
     napoleon_custom_sections=[("Attributes", "params_style")],
