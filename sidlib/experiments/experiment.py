@@ -132,7 +132,7 @@ class Experiment(Stored):
     canary
         Builds a tiny protocol of the same kind on the starter corpus.
     canary_systems
-        Stand-ins for the canary, if the systems need what is not installed or take long to make.
+        Stand-ins for the canary, if the systems need what is not installed or take long to run.
     decide, allow_learned
         As for `run_all`.
     """
@@ -176,7 +176,7 @@ class Experiment(Stored):
         return scores | named
 
     def definition(self) -> dict[str, dict[str, str]]:
-        systems = (self.canary_systems or self.systems)()
+        systems = self.systems()
         return {
             "protocols": {name: build().digest for name, build in self.protocols.items()},
             "systems": {name: digest(recipe) for name, recipe in systems.items()},

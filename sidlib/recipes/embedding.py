@@ -14,7 +14,7 @@ from sidlib.recipes.base import Example, Recipe
 
 @dataclass(frozen=True, kw_only=True)
 class Embedding(Recipe):
-    """Embed each stretch of about 12 s, and compare voices by cosine or logistic regression.
+    """Embed each piece of a recording, and compare voices by cosine or logistic regression.
 
     A model with this recipe cannot be saved, since a file holds no code.
 
@@ -24,6 +24,10 @@ class Embedding(Recipe):
         Takes mono float32 audio at `sr` Hz, and returns a vector.
     back_end
         "cosine" with each voice's mean, or "logistic" (which with one voice is the cosine too).
+    piece
+        About how many seconds the function is given at a time.
+    standardised
+        Whether a test's scores are standardised across the voices, if there are three or more.
     """
 
     kind: ClassVar[Literal["song", "speech"]] = "speech"
@@ -31,6 +35,8 @@ class Embedding(Recipe):
 
     function: Callable[[np.ndarray], np.ndarray]
     back_end: str = "cosine"
+    piece: float = 12
+    standardised: bool = False
 
     def __str__(self) -> str:
         function = getattr(self.function, "func", self.function)  # inside a `partial`
@@ -39,7 +45,7 @@ class Embedding(Recipe):
         return name if module == "__main__" else f"{module}:{name}"
 
     def front_end(self) -> str:
-        return f"embedding {self.kind} {self.sr} {id(self.function)}"
+        return f"embedding {self.kind} {self.sr} {self.piece} {id(self.function)}"
 
     def _vector(self, audio: np.ndarray) -> np.ndarray:
         result = self.function(audio)
@@ -54,7 +60,7 @@ class Embedding(Recipe):
         return vector
 
     def extract(self, audio: np.ndarray) -> Arrays:
-        pieces = np.array_split(audio, max(1, round(len(audio) / self.sr / 12)))
+        pieces = np.array_split(audio, max(1, round(len(audio) / self.sr / self.piece)))
         return {"vectors": _stacked(self, [self._vector(piece)[None] for piece in pieces])}
 
     def fit(self, examples: Sequence[Example]) -> Arrays:
@@ -74,8 +80,12 @@ class Embedding(Recipe):
     def score(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:
         _stacked(self, [state["weights"][:1], features["vectors"]])
         if "bias" not in state:
-            return state["weights"] @ unit(unit(features["vectors"]).mean(axis=0))
-        return state["weights"] @ features["vectors"].mean(axis=0) + state["bias"]
+            scores = state["weights"] @ unit(unit(features["vectors"]).mean(axis=0))
+        else:
+            scores = state["weights"] @ features["vectors"].mean(axis=0) + state["bias"]
+        if self.standardised and len(scores) > 2:
+            return (scores - scores.mean()) / (scores.std() + 1e-12)
+        return scores
 
 
 class SongEmbedding(Embedding):
