@@ -1,4 +1,4 @@
-"""The learned separator on singers that it has not heard, over MIR-1K's music and over other."""
+"""The learned separator on singers whom it has not heard: in karaoke, and in produced songs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,86 +7,132 @@ from functools import partial
 import numpy as np
 
 from sidlib.arrays import Arrays, nest, unnest
-from sidlib.corpora import mir1k, starter
-from sidlib.experiments.noyum_separation import RATIOS_DB, gnsdr, paper_voice, separation_trials
-from sidlib.experiments.protocols import fold_separator
-from sidlib.experiments.store import Experiment
+from sidlib.corpora import for_testing, mir1k, starter
+from sidlib.errors import InputError
+from sidlib.experiments.experiment import Measurement
+from sidlib.experiments.separation import (
+    RATIOS_DB,
+    Separator,
+    gnsdr,
+    paper_voice,
+    separation_trials,
+)
 from sidlib.io.recordings import Recording
 from sidlib.io.weights import Weights, shipped
 from sidlib.metrics.intervals import Interval, mean_interval
+from sidlib.metrics.separation import sdr
+from sidlib.parallel import parallel_map
 from sidlib.separation import separate
 from sidlib.separation.learned import mask_of
-from sidlib.training import separator
+from sidlib.training import separator as training
+
+SYSTEMS = ("mixture", "rpca", "network", *for_testing.SISEC_SYSTEMS)  # the columns of MUSDB's "sdr"
 
 
-def learned_voice(weights: Weights, mixture: np.ndarray) -> np.ndarray:
-    """The voice that a separator with these weights finds."""
+def _voice(weights: Weights, mixture: np.ndarray) -> np.ndarray:
     return separate(mixture, method=mask_of(weights)).voice
 
 
-def _unheard(clips: Sequence[Recording], ratios_db: Sequence[float], jobs: int | None) -> Arrays:
-    """`separation_trials` in the order of `clips`, each by the fold that lacks its singer."""
+def network_for(clips: Sequence[Recording], weights: Weights) -> Separator:
+    """The separator with these weights, unless it has learned from a singer of the clips."""
+    if heard := {clip.person for clip in clips} & weights.people("learned_from"):
+        raise InputError(f"this separator has learned from {min(heard)}, and cannot be scored")
+    return partial(_voice, weights)
+
+
+def _folds() -> list[Weights]:
+    return [Weights.load(path) for path in mir1k.SEPARATORS]
+
+
+def unheard(clips: Sequence[Recording], ratios_db: Sequence[float], jobs: int | None) -> Arrays:
+    """The trials of MIR-1K's clips in their order, each by the fold that lacks its singer."""
     fold_of = np.array([clip.label in mir1k.SINGER_FOLDS[1] for clip in clips], int)
-    parts = [
-        separation_trials(
-            partial(learned_voice, fold_separator(fold)),
-            [clip for clip, own in zip(clips, fold_of, strict=True) if own == fold],
-            ratios_db=ratios_db,
-            jobs=jobs,
-        )
-        for fold in (0, 1)
-    ]
-    order = np.argsort(np.argsort(fold_of, kind="stable"))
-    per_clip = parts[0].keys() - {"ratios_db"}
-    return parts[0] | {
-        key: np.concatenate([part[key] for part in parts])[order] for key in per_clip
-    }
+    shares = [[clips[i] for i in np.flatnonzero(fold_of == fold).tolist()] for fold in (0, 1)]
+    networks = list(map(network_for, shares, _folds()))
+    first, second = map(
+        partial(separation_trials, ratios_db=ratios_db, jobs=jobs), networks, shares
+    )
+    order, per_clip = np.argsort(np.argsort(fold_of, kind="stable")), first.keys() - {"ratios_db"}
+    return first | {key: np.concatenate([first[key], second[key]])[order] for key in per_clip}
 
 
-def _run(jobs: int | None) -> Arrays:
-    clips, music = mir1k.clips(), starter.accompaniments()
-    held_out = [clip for clip in clips if clip.label not in mir1k.DEVELOPMENT_SINGERS]
-    other = [
+def over_other_music() -> list[Recording]:
+    """MIR-1K's voices, less the development singers', over the starter's accompaniments."""
+    clips = [clip for clip in mir1k.clips() if clip.label not in mir1k.DEVELOPMENT_SINGERS]
+    music = starter.accompaniments()
+    return [
         replace(clip, mix=replace(music[i % len(music)], start=10.0 * (i // len(music) % 4)))
-        for i, clip in enumerate(held_out)
+        for i, clip in enumerate(clips)
     ]
+
+
+def _karaoke(jobs: int | None) -> Arrays:
+    other = over_other_music()
     return (
-        nest("mir1k", _unheard(clips, RATIOS_DB, jobs))
-        | nest("other", _unheard(other, [0], jobs))
+        nest("mir1k", unheard(mir1k.clips(), RATIOS_DB, jobs))
+        | nest("other", unheard(other, [0], jobs))
         | nest("other-paper", separation_trials(paper_voice, other, ratios_db=[0], jobs=jobs))
-        | {"other-piece": np.array([music[i % len(music)].label for i in range(len(other))])}
+        | {"other-piece": np.array([clip.mix.label for clip in other if clip.mix])}
     )
 
 
-def gain(ours: Arrays, theirs: Arrays) -> Interval:
-    """The paired difference in GNSDR at 0 dB between two runs on the same clips."""
-    mine, other = (t["nsdr"][:, list(t["ratios_db"]).index(0)] for t in (ours, theirs))
-    return mean_interval(mine - other, ours["group"], weights=ours["samples"])
+def _excerpt_sdrs(excerpt: for_testing.Excerpt) -> list[float]:
+    voice, network = excerpt.voice.load(), network_for([excerpt.voice], shipped("separator"))
+    mixture = voice + excerpt.accompaniment.load()
+    theirs = (excerpt.outputs[name].load() for name in SYSTEMS[3:])
+    return [sdr(one, voice) for one in (mixture, paper_voice(mixture), network(mixture), *theirs)]
 
 
-def _canary() -> Arrays:
-    """The three sets of weights at work, and the first steps of training."""
-    clip = replace(starter.singing()[0], duration=4.0, mix=starter.accompaniments()[0])
-    every = (shipped("separator"), fold_separator(0), fold_separator(1))
-    trials = [
-        separation_trials(partial(learned_voice, weights), [clip], jobs=1) for weights in every
-    ]
-    voice, music = mir1k.stems(clip)
-    material, rng = separator.Material([(voice, music)], [voice], [music]), np.random.default_rng(0)
-    remixes = [separator.remix(material, rng) for _ in range(8)]
-    levels = np.log([np.linalg.norm(mixture) for mixture, _ in remixes])
+def _produced(jobs: int | None) -> Arrays:
+    excerpts = for_testing.musdb_excerpts()
+    found = list(parallel_map(_excerpt_sdrs, excerpts, jobs=jobs, title="Separating"))
+    return {"sdr": np.array(found), "singer": np.array([one.voice.label for one in excerpts])}
+
+
+def mean_sdr(found: Arrays, system: str, *, against: str = "") -> Interval:
+    """One of the `SYSTEMS`' mean SDR in dB on the MUSDB18 excerpts, or its lead over another."""
+    sdrs = dict(zip(SYSTEMS, found["sdr"].T, strict=True)) | {"": 0}
+    return mean_interval(sdrs[system] - sdrs[against], found["singer"])
+
+
+def _clip() -> Recording:
+    return replace(starter.singing()[0], duration=4.0, mix=starter.accompaniments()[0])
+
+
+def _karaoke_canary() -> Arrays:
+    """The folds' weights at work, and the first steps of training."""
+    trials = [separation_trials(network_for([_clip()], one), [_clip()], jobs=1) for one in _folds()]
+    voice, music = mir1k.stems(_clip())
+    material, rng = training.Material([(voice, music)], [voice], [music]), np.random.default_rng(0)
+    levels = np.log([np.linalg.norm(training.remix(material, rng)[0]) for _ in range(8)])
     return {"nsdr": np.vstack([one["nsdr"] for one in trials]), "remixes": levels}
 
 
-SEPARATOR = Experiment(
-    "separator",
-    ("mir1k",),
-    _run,
-    _canary,
-    lambda trials: {
-        f"GNSDR on {part}, dB": gnsdr(unnest(part, trials)).value
+def _produced_canary() -> Arrays:
+    voice, music = (replace(one, duration=4.0) for one in (starter.singing()[0], starter.song()))
+    excerpt = for_testing.Excerpt(voice, music, dict.fromkeys(SYSTEMS[3:], _clip()))
+    return {"sdr": np.array(_excerpt_sdrs(excerpt))}
+
+
+KARAOKE = Measurement(
+    name="separator",
+    corpora=("mir1k",),
+    run=_karaoke,
+    canary=_karaoke_canary,
+    metrics=lambda found: {
+        f"GNSDR on {part}, dB": gnsdr(unnest(part, found)).value
         for part in ("mir1k", "other", "other-paper")
     },
+    parameters=lambda: {"clips": over_other_music(), "folds": mir1k.SINGER_FOLDS, "nets": _folds()},
     tolerance=0.5,
-    parameters={"folds": mir1k.SINGER_FOLDS, "steps": separator.STEPS, "batch": separator.BATCH},
 )
+MUSDB = Measurement(
+    name="separator-musdb",
+    corpora=("musdb-excerpts",),
+    run=_produced,
+    canary=_produced_canary,
+    metrics=lambda found: {f"SDR of {one}, dB": mean_sdr(found, one).value for one in SYSTEMS},
+    parameters=lambda: {"excerpts": for_testing.musdb_excerpts(), "net": shipped("separator")},
+    tolerance=0.1,
+)
+EXPERIMENTS = [KARAOKE, MUSDB]
