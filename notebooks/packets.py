@@ -236,9 +236,9 @@ assert prune(costs[:31]) == min(every_basis(0, 4), key=lambda basis: costs[basis
 fig, axes = plt.subplots(2, 2, figsize=(7.5, 3.8))
 bases = []
 for ax, name in zip(axes.flat, starter.PLAYABLE, strict=True):
-    heard = np.concatenate([r.load(SR) for r in starter.voices([name], takes=2)])
+    spoken = np.concatenate([r.load(SR) for r in starter.voices([name], takes=2)])
     bases.append(
-        packets.best_basis(packets.entropy_tree(speech_frames(heard, SR)[0] * np.hamming(200)))
+        packets.best_basis(packets.entropy_tree(speech_frames(spoken, SR)[0] * np.hamming(200)))
     )
     draw_tree(ax, bases[-1], title=f"{name}: {len(bases[-1])} nodes")
 assert len({tuple(basis) for basis in bases}) > 1

@@ -2,6 +2,7 @@
 
 The paper takes the principal components of each level's node energies, but its rule for turning
 components into nodes cannot be recovered from the text. `READINGS` are ours, not the authors'.
+The first is the default, because its trees are large enough for the paper's 12 cepstra.
 """
 
 from typing import NamedTuple
@@ -13,8 +14,9 @@ from sidlib.errors import InputError
 from sidlib.features.packets import by_frequency, level_nodes, tree_depth
 
 READINGS = {
-    "loading": "each kept component takes the free node on which it loads most",
-    "variance": "as many nodes as kept components, those whose energies vary most",
+    "correlation": "PCA of the correlations; each kept component takes its highest-loading node",
+    "loading": "the same with the covariances, so that loud nodes count for more",
+    "variance": "as many nodes as 'loading' takes, but those whose energies vary most",
     "log-loading": "as 'loading', on the logarithms of the energies",
 }
 
@@ -33,7 +35,7 @@ class AbstractTree(NamedTuple):
 
 
 def abstract_tree(
-    energies: ArrayLike, *, erv: float = 0.7, reading: str = "loading"
+    energies: ArrayLike, *, erv: float = 0.7, reading: str = "correlation"
 ) -> AbstractTree:
     """Choose one speaker's nodes, level by level.
 
@@ -61,6 +63,9 @@ def abstract_tree(
         raise InputError(f"expected finite energies of two frames or more, got shape {tree.shape}")
     if reading == "log-loading":
         tree = np.log(tree + 1e-10 * tree.mean() + np.finfo(np.float64).tiny)
+    if reading == "correlation":
+        spread = tree.std(axis=0)
+        tree = tree / np.where(spread > 1e-12 * np.abs(tree).max(), spread, np.inf)
 
     nodes: list[int] = []
     rrv = []
@@ -74,7 +79,9 @@ def abstract_tree(
         free = np.ones(len(candidates), bool)
         for component in components.T[::-1][:kept]:
             merit = np.diag(covariance) if reading == "variance" else np.abs(component)
-            free[np.argmax(np.where(free, merit, -1))] = False
+            merit = np.where(free, merit, -1)
+            # Two correlated nodes load equally: the lower one wins, whatever the rounding.
+            free[np.argmax(merit >= merit.max() * (1 - 1e-9))] = False
         nodes.extend(candidates[~free])
         rrv.append(shares[kept - 1])
     return AbstractTree(by_frequency(nodes), np.array(rrv), erv)

@@ -28,13 +28,13 @@ class Mixture(NamedTuple):
     def log_likelihood(self, features: np.ndarray) -> np.ndarray:
         """Log density of each row of `features`, (frames, D): shape (frames,)."""
         centre = self.weights @ self.means
-        blocks = _lift(features, centre, self)
+        blocks = lift(features, centre, self)
         return np.concatenate([likelihood for *_, likelihood in _posteriors(self, centre, blocks)])
 
     def statistics(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each component's share of the frames, (M,), and its weighted sum of them, (M, D)."""
         centre = self.weights @ self.means
-        sums, _ = _expect(self, centre, _lift(features, centre, self))
+        sums, _ = _expect(self, centre, lift(features, centre, self))
         counts = sums[:, 0]
         return counts, sums[:, 1 : 1 + len(centre)] + counts[:, None] * centre
 
@@ -44,7 +44,7 @@ class Mixture(NamedTuple):
         return self._replace(means=(sums + relevance * self.means) / (counts[:, None] + relevance))
 
 
-def _lift(features: np.ndarray, centre: np.ndarray, like: Mixture) -> Iterator[np.ndarray]:
+def lift(features: np.ndarray, centre: np.ndarray, like: Mixture) -> Iterator[np.ndarray]:
     """Yield blocks of columns [1, o, o * o], one per centred frame, for a linear log density."""
     size, full = len(centre), like.covariances.ndim == 3
     rows = 1 + size + (size * size if full else size)
@@ -62,7 +62,7 @@ def _lift(features: np.ndarray, centre: np.ndarray, like: Mixture) -> Iterator[n
         yield lifted
 
 
-def _coefficients(mixture: Mixture, centre: np.ndarray) -> np.ndarray:
+def density_matrix(mixture: Mixture, centre: np.ndarray) -> np.ndarray:
     """The matrix that takes lifted frames to log(weight * density), one row per component."""
     means = mixture.means - centre
     if mixture.covariances.ndim == 3:
@@ -81,7 +81,7 @@ def _posteriors(
     mixture: Mixture, centre: np.ndarray, blocks: Iterator[np.ndarray]
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]:
     """Yield each lifted block, its scaled joint densities, their sums and the log-likelihoods."""
-    coefficients = _coefficients(mixture, centre)
+    coefficients = density_matrix(mixture, centre)
     for lifted in blocks:
         coefficients = coefficients.astype(lifted.dtype, copy=False)
         joint = coefficients @ lifted
@@ -171,7 +171,7 @@ def fit_mixture(
     sample = features[:: max(1, len(features) // (100 * components))] - centre
     floor = VARIANCE_FLOOR * sample.var(axis=0) + 1e-10
     mixture = start or _from_kmeans(sample, components, centre, floor, full=full, seed=seed)
-    blocks = list(_lift(features, centre, mixture))
+    blocks = list(lift(features, centre, mixture))
     previous = -np.inf
     for _ in range(iterations):
         sums, total = _expect(mixture, centre, iter(blocks))

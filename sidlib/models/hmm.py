@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sidlib.errors import InputError
-from sidlib.models.gmm import Mixture, _coefficients, _lift, fit_mixture
+from sidlib.models.gmm import Mixture, density_matrix, fit_mixture, lift
 from sidlib.models.lexicon import PAUSE, Lexicon, split_words
 from sidlib.models.viterbi import Alignment, advance, start, viterbi
 
@@ -61,9 +61,9 @@ def emissions(states: Mixture, chain: np.ndarray, observations: np.ndarray) -> n
     size = means.shape[-1]
     flat = Mixture(weights.ravel(), means.reshape(-1, size), variances.reshape(-1, size))
     centre = flat.means.mean(axis=0)
-    coefficients = _coefficients(flat, centre)
+    coefficients = density_matrix(flat, centre)
     blocks = []
-    for lifted in _lift(observations, centre, flat):
+    for lifted in lift(observations, centre, flat):
         joint = (coefficients @ lifted).reshape(*means.shape[:3], -1)
         peak = joint.max(axis=0)
         joint -= peak
@@ -152,7 +152,7 @@ def segment(
         lexicon = lexicon._replace(stay=(frames - visits + 1) / (frames + 2))
         if done < ROUNDS:
             states = fit_states([pooled[own] for own in by_state(joined)], 1)
-            for i, (chain, heard) in enumerate(zip(chains, observations, strict=True)):
-                if len(heard) >= np.sum(chain != PAUSE):
-                    labels[i] = align(lexicon, chain, emissions(states, chain, heard)).path[0]
+            for i, (chain, own) in enumerate(zip(chains, observations, strict=True)):
+                if len(own) >= np.sum(chain != PAUSE):
+                    labels[i] = align(lexicon, chain, emissions(states, chain, own)).path[0]
     return lexicon, labels

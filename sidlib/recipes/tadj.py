@@ -11,7 +11,7 @@ from sidlib.arrays import Arrays
 from sidlib.features import packets
 from sidlib.features.bsat import abstract_tree
 from sidlib.features.cepstra import frame_cepstra
-from sidlib.io.weights import shipped
+from sidlib.io.weights import Weights, shipped
 from sidlib.metrics.detection import eer
 from sidlib.recipes.base import Example, join
 from sidlib.recipes.verifier import Verifier
@@ -115,13 +115,15 @@ class Mfdwc(Verifier):
         """The Mel-like tree's cepstra: plain, then masked, which noise in a trial changes less."""
         return [tree_space(packets.mel_tree()), tree_space(NODES + np.arange(MEL_BANDS))]
 
+    def trained(self) -> list[Weights]:
+        """The shipped background."""
+        return [shipped("packet-background")]
+
     def strangers(self, voices: int) -> list[Arrays]:
         """The shipped background, if the voices are too few to be their own."""
         if voices >= ENOUGH_VOICES:
             return []
-        return [
-            {"leaves": 10 ** (shipped("packet-background")["decibels"].astype(np.float32) / 10)}
-        ]
+        return [{"leaves": 10 ** (self.trained()[0]["decibels"].astype(np.float32) / 10)}]
 
 
 @dataclass(frozen=True)
@@ -155,7 +157,7 @@ class Bsat(Mfdwc):
     """
 
     erv: float | str = "auto"
-    reading: str = "loading"
+    reading: str = "correlation"
 
     def nodes(self, features: Arrays) -> np.ndarray:
         """The voice's abstract tree."""
@@ -163,11 +165,11 @@ class Bsat(Mfdwc):
         energies = packets.sum_leaves(features["leaves"])
         return abstract_tree(energies, erv=erv, reading=self.reading).nodes
 
-    def fit(self, examples: Sequence[Example], background: Sequence[Arrays] = ()) -> Arrays:
+    def fit_beside(self, examples: Sequence[Example], background: Sequence[Arrays]) -> Arrays:
         """Choose the ERV if need be, and learn the voices. The state's "erv" is the one used."""
         if self.erv == "auto":
-            return replace(self, erv=self._choose_erv(examples)).fit(examples, background)
-        return super().fit(examples, background) | {"erv": np.array(self.erv)}
+            return replace(self, erv=self._choose_erv(examples)).fit_beside(examples, background)
+        return super().fit_beside(examples, background) | {"erv": np.array(self.erv)}
 
     def _choose_erv(self, examples: Sequence[Example]) -> float:
         """The ERV with the lowest EER on held-out speech; the first of `ERVS` on a tie."""

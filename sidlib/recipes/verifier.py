@@ -23,7 +23,6 @@ STATE_FRAMES = 400  # likewise for one state of a word
 FRAMES_AMONG_STRANGERS = 400  # of one voice, so that it cannot dominate its own background
 VOICES_PER_GAUSSIAN = 5  # in a word's state; with fewer, each voice would own a Gaussian
 MAX_PROMPTED_FRAMES = 12_000
-ONLY_STATE = np.zeros(1, int)  # a GMM is an HMM of one state
 
 
 def observe(bands: np.ndarray, space: np.ndarray) -> np.ndarray:
@@ -37,6 +36,12 @@ def _spread(items: np.ndarray, most: int) -> np.ndarray:
 
 def _models(state: Arrays, name: str) -> Mixture:
     return Mixture(*(state[f"{name}/{field}"] for field in Mixture._fields))
+
+
+def _mixture_emissions(state: Arrays, space: int, frames: np.ndarray) -> np.ndarray:
+    """A space's GMMs, (1, models, frames). Unadapted ones share nothing, so are kept as states."""
+    models = _models(state, f"{space}/gmm")
+    return hmm.emissions(models, np.arange(len(models.weights)), frames).reshape(1, -1, len(frames))
 
 
 def _check_length(features: Arrays) -> None:
@@ -58,9 +63,12 @@ class Verifier(Recipe):
         The nats by which another string of words must beat the prompt for `says` to refuse it.
     filler_cost
         The nats per frame that `says` charges for explaining sound by no word at all.
+    adapted
+        If false, each voice's GMM is fitted to that voice alone. Word models are always adapted.
     """
 
     kind: ClassVar[Literal["song", "speech"]] = "speech"
+    uses_background: ClassVar[bool] = True
 
     sr: int = 8000
     components: int = 16
@@ -69,6 +77,7 @@ class Verifier(Recipe):
     state_relevance: float = 4.0
     margin: float = 15.0
     filler_cost: float = 1.0
+    adapted: bool = True
 
     @abstractmethod
     def statics(self, features: Arrays) -> np.ndarray:
@@ -91,7 +100,11 @@ class Verifier(Recipe):
         statics = self.statics(features)
         return np.hstack([statics, spectral.deltas(statics)])
 
-    def fit(self, examples: Sequence[Example], background: Sequence[Arrays] = ()) -> Arrays:
+    def fit(self, examples: Sequence[Example]) -> Arrays:
+        """Learn the voices, with all their training data as the background."""
+        return self.fit_beside(examples, ())
+
+    def fit_beside(self, examples: Sequence[Example], background: Sequence[Arrays]) -> Arrays:
         """Learn the voices; the background is `background`, or else all the training data."""
         voices = np.arange(1 + max(example.voice for example in examples))
         own = [[example.features for example in examples if example.voice == v] for v in voices]
@@ -106,28 +119,33 @@ class Verifier(Recipe):
             state |= nest(str(s), {"space": spaces[s], "voices": using})
 
         def add(
-            name: str, pool: list[np.ndarray], heard: list[list[np.ndarray]], size: int, r: float
+            name: str, pool: list[np.ndarray], speech: list[list[np.ndarray]], size: int, r: float
         ) -> None:
             """In every space, fit each state to its pool and adapt it to what each voice said."""
             for s, using in users.items():
                 models = hmm.fit_states([observe(bands, spaces[s]) for bands in pool], size)
                 for voice in using:
-                    frames = [observe(bands, spaces[s]) for bands in heard[voice]]
+                    frames = [observe(bands, spaces[s]) for bands in speech[voice]]
                     models = hmm.adapt_states(models, frames, relevance=r)
                 state.update(nest(f"{s}/{name}", models._asdict()))
 
-        heard = [[np.concatenate([self.bands(f) for f in features])] for features in own]
+        speech = [[np.concatenate([self.bands(f) for f in features])] for features in own]
         others = [self.bands(f) for f in background or self.strangers(len(voices))]
         share = FRAMES_AMONG_STRANGERS if others else BACKGROUND_FRAMES // 4
-        pool = [] if background else [_spread(h, share) for (h,) in heard]
+        pool = [] if background else [_spread(h, share) for (h,) in speech]
         pool = [_spread(np.concatenate(pool + others), BACKGROUND_FRAMES)]
-        add("gmm", pool, heard, self.components, self.relevance)
+        if self.adapted:
+            add("gmm", pool, speech, self.components, self.relevance)
+        else:
+            for s, using in users.items():
+                each = [observe(one, spaces[s]) for (one,) in (pool, *(speech[v] for v in using))]
+                state |= nest(f"{s}/gmm", hmm.fit_states(each, self.components)._asdict())
 
         if transcribed := [example for example in examples if split_words(example.text)]:
-            lexicon, pool, heard = self._segment(transcribed, len(voices))
-            said = np.array([[len(h[first]) > 0 for first in lexicon.bounds[:-1]] for h in heard])
+            lexicon, pool, speech = self._segment(transcribed, len(voices))
+            said = np.array([[len(h[first]) > 0 for first in lexicon.bounds[:-1]] for h in speech])
             size = np.clip(said.sum(axis=0).min() // VOICES_PER_GAUSSIAN, 1, self.state_components)
-            add("hmm", pool, heard, int(size), self.state_relevance)
+            add("hmm", pool, speech, int(size), self.state_relevance)
             state |= lexicon._asdict() | {"said": said}
         return state
 
@@ -147,8 +165,10 @@ class Verifier(Recipe):
         voice_of = np.repeat([example.voice for example in examples], [len(p) for p in paths])
         pool = [bands[_spread(frames, STATE_FRAMES)] for frames in hmm.by_state(labels)]
         labels_of = [np.flatnonzero((voice_of == v) & (labels != PAUSE)) for v in range(voices)]
-        heard = [[bands[own[i]] for i in hmm.by_state(labels[own], len(pool))] for own in labels_of]
-        return lexicon, pool, heard
+        speech = [
+            [bands[own[i]] for i in hmm.by_state(labels[own], len(pool))] for own in labels_of
+        ]
+        return lexicon, pool, speech
 
     def likelihoods(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:
         """Log-likelihoods per frame, (2, V): under each voice's model, and under its background.
@@ -158,12 +178,16 @@ class Verifier(Recipe):
         """
         bands, space_of = self.bands(features), state["space_of"]
 
-        def emit(name: str, chain: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            """All models' emissions, and the rows of each voice's own and background models."""
+        def emit(chain: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+            """Emissions of a chain or of the GMMs; the rows of each voice and its background."""
             blocks, rows, done = [], np.empty((2, len(space_of)), int), 0
             for s in np.unique(space_of):
                 observations = observe(bands, state[f"{s}/space"])
-                blocks.append(hmm.emissions(_models(state, f"{s}/{name}"), chain, observations))
+                blocks.append(
+                    _mixture_emissions(state, s, observations)
+                    if chain is None
+                    else hmm.emissions(_models(state, f"{s}/hmm"), chain, observations)
+                )
                 rows[0, space_of == s] = (
                     done + 1 + np.flatnonzero(space_of[state[f"{s}/voices"]] == s)
                 )
@@ -176,18 +200,23 @@ class Verifier(Recipe):
             lexicon, words, chain = self._prompt(state, features, text)
             said = np.asarray(state["said"][:, words].all(axis=1))
             if said.sum() >= VOICES_PER_GAUSSIAN and len(bands) >= np.sum(chain != PAUSE):
-                likelihoods, rows = emit("hmm", chain)
+                likelihoods, rows = emit(chain)
                 score, path = hmm.align(lexicon, chain, likelihoods)
                 prompted, result = said, score[rows] / np.sum(path != PAUSE, axis=1)[rows[1]]
         if not prompted.all():
-            likelihoods, rows = emit("gmm", ONLY_STATE)
+            likelihoods, rows = emit(None)
             result = np.where(prompted, result, likelihoods[0].mean(axis=1, dtype=float)[rows])
         return result
 
     def score(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:
         """Each voice's log-likelihood ratio against the background, per frame of speech."""
+        return self.trials(state, features, text)["score"]
+
+    def trials(self, state: Arrays, features: Arrays, text: str = "") -> Arrays:
+        """The "score", and as "best_two" the two highest plain log-likelihoods, others NaN."""
         own, background = self.likelihoods(state, features, text)
-        return own - background
+        best_two = np.where(own >= np.sort(own)[-2:][0], own, np.nan)
+        return {"score": own - background, "best_two": best_two}
 
     def _prompt(
         self, state: Arrays, features: Arrays, text: str
@@ -209,14 +238,11 @@ class Verifier(Recipe):
         if len(bands) < np.sum(chain != PAUSE):
             return np.inf
 
-        def emit(s: int, name: str, states: np.ndarray) -> np.ndarray:
-            models = _models(state, f"{s}/{name}")
-            own = models._replace(means=models.means[[1 + voice]])
-            return hmm.emissions(own, states, observe(bands, state[f"{s}/space"]))[:, 0]
-
         def in_space(s: int) -> float:
-            likelihoods = emit(s, "hmm", np.arange(len(lexicon.stay)))
-            filler = emit(s, "gmm", ONLY_STATE)[0] - self.filler_cost
+            frames, models = observe(bands, state[f"{s}/space"]), _models(state, f"{s}/hmm")
+            own = models._replace(means=models.means[[1 + voice]])
+            likelihoods = hmm.emissions(own, np.arange(len(lexicon.stay)), frames)[:, 0]
+            filler = _mixture_emissions(state, s, frames)[0, 1 + voice] - self.filler_cost
             likelihoods[PAUSE] = np.maximum(likelihoods[PAUSE], filler)
             best = hmm.best_string_score(lexicon, likelihoods, len(words) + 1)
             return best - float(hmm.align(lexicon, chain, likelihoods[chain]).score)

@@ -18,6 +18,8 @@ def train(out: Path, *, jobs: int | None = None) -> None:
     """Store the leaf energies, in whole dB, of the background readers of `librispeech-29`."""
     recipe = Mfdwc()
     read = partial(librispeech.opening, seconds=SECONDS, sr=recipe.sr)
-    speech = parallel_map(read, librispeech.librispeech_29().background, jobs=jobs)
+    chapters = librispeech.librispeech_29().background
+    speech = parallel_map(read, chapters, jobs=jobs)
     leaves = np.concatenate([recipe.extract(audio)["leaves"] for audio in speech])
-    Weights({"decibels": np.round(10 * np.log10(leaves + FLOOR)).astype(np.int8)}).save(out)
+    weights = Weights({"decibels": np.round(10 * np.log10(leaves + FLOOR)).astype(np.int8)})
+    weights.recording(learned_from=[chapter[0].person for chapter in chapters]).save(out)
