@@ -6,7 +6,6 @@ import numpy as np
 
 from benchmarks.harness import Case
 from sidlib.corpora.generated import generate_music
-from sidlib.experiments.maddage_rhythm import shared_beats
 from sidlib.rhythm import track_rhythm
 
 
@@ -18,12 +17,17 @@ def cases(seconds: float) -> Iterator[Case]:
 
         return librosa.beat.beat_track(y=piece.audio, sr=16000, units="time")[1]
 
+    def quality(beats: np.ndarray) -> float:
+        from mir_eval.beat import f_measure
+
+        return 100 * f_measure(piece.beats, beats)
+
     yield Case(
         "Rhythm tracking",
         lambda: track_rhythm(piece.audio).beats,
         {"librosa": peer},
         target=2,
-        quality=lambda beats: 100 * shared_beats(beats, piece.beats) if len(beats) else 0,
-        quality_name="beats within 70 ms of a true one (%)",
+        quality=quality,
+        quality_name="F-measure of the beats (%)",
         note="Generated music. librosa's defaults give one onset value every 32 ms, ours every 10.",
     )
