@@ -75,8 +75,7 @@ def download(options: Namespace) -> bool:
 
 def retrain(options: Namespace) -> None:
     """Train a shipped model again, and print its file."""
-    from sidlib.io.weights import SHIPPED
-    from sidlib.training import retrain
+    from sidlib.training import home, retrain
 
-    check_writable(options.out or SHIPPED / f"{options.name}.npz", force=options.force)
+    check_writable(options.out or home(options.name), force=options.force)
     answer(retrain(options.name, options.out, jobs=options.jobs))

@@ -1,54 +1,83 @@
 """What each part of `singer` and `speaker` buys: the same trials with one part taken out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import ClassVar
 
 import numpy as np
 
-from sidlib.arrays import Arrays, nest
-from sidlib.experiments import protocols
-from sidlib.experiments.beyond_voices import headline, starter_fold
-from sidlib.experiments.protocols import Fold, closed_set
-from sidlib.experiments.store import Experiment
+from sidlib.arrays import Arrays
+from sidlib.corpora.protocols import PROTOCOLS
+from sidlib.evaluation.protocol import Protocol
+from sidlib.experiments import results
+from sidlib.experiments.experiment import Experiment
 from sidlib.features.envelope import View
 from sidlib.io.weights import Weights
 from sidlib.recipes.base import Example, Recipe
 from sidlib.recipes.singer import Singer
 from sidlib.recipes.speaker import Speaker
-from sidlib.recipes.voiceprint import Voiceprint, by_voice
+from sidlib.recipes.voiceprint import MEL, Voiceprint, by_voice
 from sidlib.separation import Stems, separate
 from sidlib.training import voices
-from sidlib.training.background import fit_background
+
+FULL = "Every part"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Raw(Recipe):
-    """One band of a voiceprint, scored by the ridge models alone."""
+    """One band of a voiceprint, scored by the ridge models alone, perhaps without a part.
 
-    kind = "song"
+    `penalty` replaces the ridge's, `nuisance` says whether those directions are removed, and a
+    `silenced` view has its statistics set to zero.
+    """
+
     inner: Voiceprint
     band: str = "wide"
+    penalty: float = 0
+    nuisance: bool = True
+    silenced: str = ""
+
+    @property
+    def kind(self) -> str:  # type: ignore[override]
+        return self.inner.kind
+
+    def front_end(self) -> str:
+        return self.inner.front_end()
 
     def extract(self, audio: np.ndarray) -> Arrays:
         return self.inner.extract(audio)
 
     def fit(self, examples: Sequence[Example]) -> Arrays:
-        return self.inner.fit_band(by_voice(examples), self.band)
+        by = "total" if self.band == "music" else "sounding"
+        enrolled = [self._used(own) for own in by_voice(examples)]
+        return _back_end(self).fit_band(enrolled, self.band, by=by)
 
     def score(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:
-        return state["directions"] @ self.inner.embed(features, self.band)[0]
+        return state["directions"] @ _back_end(self).embed(self._used(features), self.band)[0]
+
+    def _used(self, features: Arrays) -> Arrays:
+        return {name: array * (name != self.silenced) for name, array in features.items()}
+
+
+@cache
+def _back_end(raw: Raw) -> Voiceprint:
+    arrays = dict(raw.inner.background)
+    arrays["wide/nuisance"] = arrays["wide/nuisance"] * raw.nuisance
+    return replace(raw.inner, background=Weights(arrays), penalty=raw.penalty or raw.inner.penalty)
 
 
 class Unseparated(Singer):
     """Takes the mixture for the voice."""
 
+    def front_end(self) -> str:
+        return f"{type(self).__name__} {self.background}"  # whichever separator a fold gives it
+
     def stems(self, audio: np.ndarray) -> Stems:
         return Stems(audio, audio)
 
 
-class AfterRpca(Singer):
+class AfterRpca(Unseparated):
     """Separates as the first paper does."""
 
     def stems(self, audio: np.ndarray) -> Stems:
@@ -59,84 +88,68 @@ class MelSinger(Singer):
     """Describes the voice by the usual mel cepstra of 25 ms frames."""
 
     frame = 400
-    views: ClassVar = Singer.views | {"linear": View(50, 7600, 700, 64, 30, 0.0, 1e-3, 128)}
+    views: ClassVar = Singer.views | {"linear": View(50, 7600, MEL, 64, 30, 0.0, 1e-3, 128)}
 
 
-class OneView(Speaker):
-    """Also offers each of the two views as a band of its own."""
-
-    bands: ClassVar = Speaker.bands | {"linear only": ("linear",), "mel only": ("mel",)}
-
-
-def _without_nuisance(recipe: Voiceprint) -> Voiceprint:
-    zeroed = {"wide/nuisance": 0 * recipe.background["wide/nuisance"]}
-    return replace(recipe, background=Weights(dict(recipe.background) | zeroed))
+def _mel_singer() -> Voiceprint:
+    """It needs a background of its own, which is trained if it is not among the results."""
+    path = results.folder() / "backgrounds" / "mel-singer.npz"
+    if not path.exists():
+        voices.singer_background(MelSinger()).background.save(path)
+    return MelSinger(background=Weights.load(path))
 
 
-BACK_ENDS: dict[str, Callable[[Voiceprint], Recipe]] = {
-    "raw": lambda recipe: Raw(inner=recipe),
-    "no nuisance": lambda recipe: Raw(inner=_without_nuisance(recipe)),
-    "no ridge": lambda recipe: Raw(inner=replace(recipe, penalty=1e4)),
-}
+def _back_ends(recipe: Voiceprint) -> dict[str, Recipe]:
+    return {
+        FULL: Raw(inner=recipe),
+        "No nuisance projection": Raw(inner=recipe, nuisance=False),
+        "Mean in place of ridge": Raw(inner=recipe, penalty=1e4),
+    }
 
 
-def _rescored(
-    folds: Sequence[Fold], back_ends: dict[str, Callable[[Voiceprint], Recipe]]
-) -> Arrays:
-    """Score features that are already made with each back end."""
-    arrays: Arrays = {}
-    for name, make in back_ends.items():
-        remade = [
-            f._replace(recipe=make(f.recipe)) for f in folds if isinstance(f.recipe, Voiceprint)
-        ]
-        arrays |= nest(name, closed_set(remade))
-    return arrays
+def _singers() -> dict[str, Recipe]:
+    return _back_ends(Singer()) | {
+        "No separation": Raw(inner=Unseparated()),
+        "RPCA for the network": Raw(inner=AfterRpca()),
+        "Mel scale, 25 ms frames": Raw(inner=_mel_singer()),
+        "The accompaniment alone": Raw(inner=Singer(), band="music"),
+    }
 
 
-def _run(jobs: int | None) -> Arrays:
-    clips = voices.singer_clips(jobs=jobs)
-    mel = fit_background(MelSinger(), clips, nuisance=voices.SINGER_NUISANCE, jobs=jobs)
-    music = BACK_ENDS | {"music only": lambda recipe: Raw(inner=recipe, band="music")}
-    front_ends = {"no separation": Unseparated(), "rpca": AfterRpca(), "mel": mel}
-    arrays: Arrays = {}
-    runs = [
-        (Singer(), music),
-        *((one, {name: BACK_ENDS["raw"]}) for name, one in front_ends.items()),
+def _speakers() -> dict[str, Recipe]:
+    return _back_ends(Speaker()) | {
+        "Mel scale alone": Raw(inner=Speaker(), silenced="linear"),
+        "Linear scale alone": Raw(inner=Speaker(), silenced="mel"),
+    }
+
+
+def clean_clips(name: str) -> Protocol:
+    """A protocol's clean clips, with every voice enrolled."""
+    whole = PROTOCOLS[name]()
+    folds = [
+        replace(
+            fold,
+            tests=[t for t in fold.tests if not t.condition.effects and t.tags["unit"] == "clip"],
+        )
+        for fold in whole.folds
+        if fold.tags["size"] == "all"
     ]
-    for recipe, back_ends in runs:
-        karaoke = protocols.mir1k_18(partial(_with_separator, recipe), jobs=jobs)
-        arrays |= nest("mir1k", _rescored(karaoke, back_ends))
-        arrays |= nest("emotify", _rescored(protocols.emotify_8(recipe, jobs=jobs)[0], back_ends))
-    clips = voices.speaker_clips()
-    views = fit_background(OneView(), clips, nuisance=voices.SPEAKER_NUISANCE, jobs=jobs)
-    alone = {band: partial(_one_band, band) for band in ("linear only", "mel only")}
-    return (
-        arrays
-        | nest("librispeech", _rescored(protocols.librispeech_29(Speaker(), jobs=jobs), BACK_ENDS))
-        | nest("librispeech", _rescored(protocols.librispeech_29(views, jobs=jobs), {**alone}))
+    return replace(whole, name=f"{name}-clips", folds=folds)
+
+
+EXPERIMENTS = [
+    Experiment(
+        name=f"ablations-{corpus}",
+        corpora=(corpus,),
+        protocols={f"{protocol}-clips": partial(clean_clips, protocol)},
+        systems=systems,
+        canary=partial(clean_clips, canary),
+        tolerance=8.0,
+        canary_tolerance=0.02,
     )
-
-
-def _with_separator(recipe: Voiceprint, weights: Weights) -> Recipe:
-    assert isinstance(recipe, Singer)
-    return replace(recipe, separator=weights)
-
-
-def _one_band(band: str, recipe: Voiceprint) -> Recipe:
-    return Raw(inner=recipe, band=band)
-
-
-def _canary() -> Arrays:
-    arrays = _rescored([starter_fold(Speaker(), songs=False)], BACK_ENDS)
-    arrays |= _rescored([starter_fold(AfterRpca(), songs=True)], {"rpca": BACK_ENDS["raw"]})
-    return {name: array for name, array in arrays.items() if name.endswith("scores")}
-
-
-PARTS = Experiment(
-    "voiceprint-parts",
-    ("mir1k", "emotify", "librispeech", "arabic-digits"),
-    _run,
-    _canary,
-    headline,
-    8.0,
-)
+    for corpus, protocol, systems, canary in (
+        ("mir1k", "mir1k-18", _singers, "starter-songs"),
+        ("emotify", "emotify-8", _singers, "starter-songs"),
+        ("librispeech", "librispeech-29", _speakers, "starter-speech"),
+    )
+]

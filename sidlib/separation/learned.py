@@ -28,12 +28,12 @@ def views(magnitude: np.ndarray) -> np.ndarray:
 
 
 def predict(
-    layers: Mapping[str, np.ndarray], seen: np.ndarray, tape: network.Tape | None = None
+    layers: Mapping[str, np.ndarray], inputs: np.ndarray, tape: network.Tape | None = None
 ) -> np.ndarray:
     """The mask for `views`. Each cell's own two values join the network's output directly."""
-    direct = seen * layers["direct"]
-    bins = seen.shape[2] // 2
-    logits = network.forward(layers, seen, tape) + direct[..., :bins] + direct[..., bins:]
+    direct = inputs * layers["direct"]
+    bins = inputs.shape[2] // 2
+    logits = network.forward(layers, inputs, tape) + direct[..., :bins] + direct[..., bins:]
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 

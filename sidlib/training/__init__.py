@@ -3,11 +3,14 @@
 from importlib import import_module
 from pathlib import Path
 
+from sidlib.corpora import mir1k
 from sidlib.errors import InputError
 from sidlib.io.weights import SHIPPED
 
 TRAINERS = {  # shipped model: the function of this package that writes it
     "separator": "separator.train",
+    "separator-0": "separator.train_fold_0",
+    "separator-1": "separator.train_fold_1",
     "speaker": "voices.train_speaker",
     "singer": "voices.train_singer",
     "packet-background": "packet_background.train",
@@ -16,11 +19,16 @@ TRAINERS = {  # shipped model: the function of this package that writes it
 }
 
 
+def home(name: str) -> Path:
+    """Where the package keeps a trained file. The two folds' separators lie beside MIR-1K."""
+    return {path.stem: path for path in mir1k.SEPARATORS}.get(name, SHIPPED / f"{name}.npz")
+
+
 def retrain(name: str, out: Path | None = None, *, jobs: int | None = None) -> Path:
     """Train the shipped model `name` again, into `out` or over the package's own copy."""
     if name not in TRAINERS:
         raise InputError(f"there is no shipped model {name!r}; choose from {', '.join(TRAINERS)}")
     module, function = TRAINERS[name].split(".")
-    out = out or SHIPPED / f"{name}.npz"
+    out = out or home(name)
     getattr(import_module(f"{__name__}.{module}"), function)(out, jobs=jobs)
     return out

@@ -23,32 +23,34 @@ def initialise(
     return layers
 
 
-def backward(layers: Arrays, tape: network.Tape, slope: np.ndarray) -> Arrays:
-    """The loss's gradient for every layer, given its gradient `slope` at the network's output."""
+def backward(layers: Arrays, tape: network.Tape, gradient: np.ndarray) -> Arrays:
+    """The loss's gradient for every layer, given its `gradient` at the network's output."""
     gradients = {}
 
-    def record(name: str, signal: np.ndarray, slope: np.ndarray) -> np.ndarray:
-        flat = slope.reshape(-1, slope.shape[-1])
+    def record(name: str, signal: np.ndarray, gradient: np.ndarray) -> np.ndarray:
+        flat = gradient.reshape(-1, gradient.shape[-1])
         gradients[name] = signal.reshape(len(flat), -1).T @ flat
         gradients[f"{name}.bias"] = flat.sum(axis=0)
         return flat
 
-    def through_layer(name: str, signal: np.ndarray, slope: np.ndarray) -> np.ndarray:
-        return (record(name, signal, slope) @ layers[name].T).reshape(signal.shape)
+    def through_layer(name: str, signal: np.ndarray, gradient: np.ndarray) -> np.ndarray:
+        return (record(name, signal, gradient) @ layers[name].T).reshape(signal.shape)
 
-    def through_norm(unit: np.ndarray, scale: np.ndarray, slope: np.ndarray) -> np.ndarray:
-        return scale * (slope - unit * (np.vecdot(unit, slope)[..., None] / unit.shape[-1]))
+    def through_norm(unit: np.ndarray, scale: np.ndarray, gradient: np.ndarray) -> np.ndarray:
+        return scale * (gradient - unit * (np.vecdot(unit, gradient)[..., None] / unit.shape[-1]))
 
     unit, scale, signal = tape[-1]
-    hidden = through_norm(unit, scale, through_layer("output", unit, slope))
+    hidden = through_norm(unit, scale, through_layer("output", unit, gradient))
     for block in reversed(range(network.depth(layers))):
         unit, scale, context, active = tape[block]
-        slope = through_layer(f"back{block}", active, hidden) * (active > 0)
-        before, slope, after = np.split(through_layer(f"mix{block}", context, slope), 3, axis=2)
+        gradient = through_layer(f"back{block}", active, hidden) * (active > 0)
+        before, gradient, after = np.split(
+            through_layer(f"mix{block}", context, gradient), 3, axis=2
+        )
         lag = 2**block
-        slope[:, :-lag] += before[:, lag:]
-        slope[:, lag:] += after[:, :-lag]
-        hidden += through_norm(unit, scale, slope)
+        gradient[:, :-lag] += before[:, lag:]
+        gradient[:, lag:] += after[:, :-lag]
+        hidden += through_norm(unit, scale, gradient)
     record("input", signal, hidden)
     return gradients
 
@@ -66,7 +68,7 @@ def _orthogonalise(matrix: np.ndarray) -> np.ndarray:
 
 def optimise(
     layers: Arrays,
-    gradient: Callable[[], tuple[float, Arrays]],
+    batch: Callable[[], tuple[float, Arrays]],
     *,
     steps: int,
     rate: float = 3e-3,
@@ -74,22 +76,23 @@ def optimise(
 ) -> np.ndarray:
     """Improve `layers` in place, and return each step's loss.
 
-    `gradient` draws a fresh batch. Matrices move along their orthogonalised momentum, and vectors
-    by Adam. The rate rises over the first 3% of the steps, then falls in a straight line to zero.
+    `batch` gives the loss and gradients on fresh data. Matrices move along their orthogonalised
+    momentum, and vectors by Adam. The rate rises over the first 3% of the steps, then falls in a
+    straight line to zero.
     """
     momentum = {name: np.zeros_like(array) for name, array in layers.items()}
     power = {name: np.zeros_like(array) for name, array in layers.items() if array.ndim == 1}
     losses = np.zeros(steps)
     for step in trange(steps, desc="Training", disable=None, leave=False):
-        losses[step], gradients = gradient()
+        losses[step], gradients = batch()
         size = rate * min((step + 1) / (0.03 * steps), 1 - step / steps)
-        for name, slope in gradients.items():
-            momentum[name] += 0.1 * (slope - momentum[name])
-            if slope.ndim == 2:
-                direction = _orthogonalise(0.9 * momentum[name] + 0.1 * slope)
+        for name, gradient in gradients.items():
+            momentum[name] += 0.1 * (gradient - momentum[name])
+            if gradient.ndim == 2:
+                direction = _orthogonalise(0.9 * momentum[name] + 0.1 * gradient)
                 layers[name] *= 1 - size * decay
-                layers[name] -= size * 0.2 * max(slope.shape) ** 0.5 * direction
+                layers[name] -= size * 0.2 * max(gradient.shape) ** 0.5 * direction
             else:
-                power[name] += max(0.01, 1 / (step + 1)) * (slope**2 - power[name])
+                power[name] += max(0.01, 1 / (step + 1)) * (gradient**2 - power[name])
                 layers[name] -= size * momentum[name] / (np.sqrt(power[name]) + 1e-12)
     return losses

@@ -1,13 +1,14 @@
 """Training the default separator on endless remixes of voices and accompaniments."""
 
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from sidlib.arrays import Arrays
-from sidlib.corpora import emotify, librispeech, mir1k
+from sidlib.corpora import catalogue, emotify, librispeech, mir1k
 from sidlib.io.audio import rms
 from sidlib.io.recordings import Recording
 from sidlib.io.weights import Weights
@@ -22,19 +23,28 @@ BINS, SAMPLES, BATCH, STEPS = 513, 48000, 16, 2000
 
 
 class Material(NamedTuple):
-    """Signals at 16 kHz: songs as (voice, accompaniment), speech, and instrumental music."""
+    """Signals at 16 kHz: songs as (voice, accompaniment), speech, and instrumental music.
+
+    `people` are those who made them.
+    """
 
     songs: list[tuple[np.ndarray, np.ndarray]]
     speech: list[np.ndarray]
     music: list[np.ndarray]
+    people: Collection[str] = ()
 
 
 def gather(held_out: Collection[str] = (), *, jobs: int | None = None) -> Material:
     """MIR-1K less the `held_out` singers, LibriSpeech's background, and Emotify's instrumentals."""
-    clips = [clip for clip in mir1k.clips() if clip.label not in held_out]
-    speech = [librispeech.opening(one, 240) for one in librispeech.librispeech_29().background]
-    music = list(parallel_map(Recording.load, emotify.others("classical", "electronic"), jobs=jobs))
-    return Material(list(parallel_map(mir1k.stems, clips, jobs=jobs)), speech, music)
+    clips = catalogue.complete(clip for clip in mir1k.clips() if clip.label not in held_out)
+    readers = librispeech.librispeech_29().background
+    tracks = catalogue.complete(emotify.others("classical", "electronic"))
+    return Material(
+        list(parallel_map(mir1k.stems, clips, jobs=jobs)),
+        [librispeech.opening(chapter, 240) for chapter in readers],
+        list(parallel_map(Recording.load, tracks, jobs=jobs)),
+        {one.person for one in (*clips, *tracks, *(chapter[0] for chapter in readers))},
+    )
 
 
 def remix(material: Material, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -76,8 +86,8 @@ def loss_and_gradients(
     since they tell singers apart.
     """
     magnitude = np.abs(mixtures)
-    seen, tape = views(magnitude), network.Tape()
-    mask = predict(layers, seen, tape)
+    inputs, tape = views(magnitude), network.Tape()
+    mask = predict(layers, inputs, tape)
     power, aligned = magnitude**2, (voices * mixtures.conj()).real
     excess = mask * power - aligned
     error = (mask * (excess - aligned) + np.abs(voices) ** 2).sum(axis=1, keepdims=True)
@@ -87,10 +97,10 @@ def loss_and_gradients(
         total = (emphasis * (error + 0.02 * spectrum)).sum(axis=2, keepdims=True) + 1e-9
         loss += float(np.log(total).mean())
         weight += emphasis / total
-    slope = (2 / len(mask)) * weight * excess * mask * (1 - mask)
-    gradients = backward(layers, tape, slope)
-    halves = seen.reshape(*slope.shape[:2], 2, -1)
-    gradients["direct"] = np.einsum("etvf,etf->vf", halves, slope).ravel()
+    gradient = (2 / len(mask)) * weight * excess * mask * (1 - mask)
+    gradients = backward(layers, tape, gradient)
+    halves = inputs.reshape(*gradient.shape[:2], 2, -1)
+    gradients["direct"] = np.einsum("etvf,etf->vf", halves, gradient).ravel()
     return loss, gradients
 
 
@@ -100,14 +110,22 @@ def fit(material: Material, *, steps: int = STEPS, seed: int = 0) -> Weights:
     layers = initialise(2 * BINS, BINS, width=256, inner=192, blocks=6, rng=rng)
     layers["direct"] = np.zeros(2 * BINS, np.float32)
 
-    def gradient() -> tuple[float, Arrays]:
+    def batch() -> tuple[float, Arrays]:
         mixtures, voices = zip(*(remix(material, rng) for _ in range(BATCH)), strict=True)
         return loss_and_gradients(layers, np.stack(mixtures), np.stack(voices))
 
-    optimise(layers, gradient, steps=steps)
-    return Weights(network.quantise(layers))
+    optimise(layers, batch, steps=steps)
+    return Weights(network.quantise(layers)).recording(learned_from=material.people)
 
 
 def train(out: Path, *, jobs: int | None = None) -> None:
     """Train the shipped separator on all the singers."""
     fit(gather(jobs=jobs)).save(out)
+
+
+def train_fold(fold: int, out: Path, *, jobs: int | None = None) -> None:
+    """Train a separator without one fold of MIR-1K's singers, so that it can be scored on them."""
+    fit(gather(mir1k.SINGER_FOLDS[fold], jobs=jobs)).save(out)
+
+
+train_fold_0, train_fold_1 = partial(train_fold, 0), partial(train_fold, 1)

@@ -1,15 +1,15 @@
 """The audio that the backgrounds and calibrators of `speaker` and `singer` are trained on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from sidlib.arrays import Arrays
-from sidlib.corpora import arabic_digits, emotify, librispeech, mir1k, starter
-from sidlib.corpora.catalogue import audio_files
-from sidlib.io.audio import load_audio, resample
+from sidlib.corpora import arabic_digits, catalogue, emotify, librispeech, mir1k, starter
+from sidlib.io.audio import resample
 from sidlib.io.recordings import Recording
 from sidlib.io.weights import Weights
 from sidlib.parallel import parallel_map
@@ -28,11 +28,17 @@ COHORT_SPEAKERS = 15  # of Arabic Speech Commands; the other 15 calibrate
 
 def _arabic_speakers() -> list[np.ndarray]:
     """Two rounds of each speaker's forty words, shuffled."""
-    paths = audio_files("arabic-digits", "dataset/*/*_0[12]")
+    words = catalogue.complete(w for w in arabic_digits.commands() if w.group[-2:] in ("01", "02"))
     speakers: dict[str, list[np.ndarray]] = {}
-    for index in np.random.default_rng(0).permutation(len(paths)):
-        speakers.setdefault(paths[index].stem[:8], []).append(load_audio(paths[index]))
+    for index in np.random.default_rng(0).permutation(len(words)):
+        speakers.setdefault(words[index].label, []).append(words[index].load())
     return [np.concatenate(speakers[name]) for name in sorted(speakers)]
+
+
+def _cohort_speakers() -> set[str]:
+    """The people whose speech both backgrounds learn from."""
+    arabic = sorted({word.person for word in arabic_digits.words()})[:COHORT_SPEAKERS]
+    return {*arabic, *(one[0].person for one in librispeech.librispeech_29().background)}
 
 
 def speaker_clips() -> list[tuple[str, np.ndarray]]:
@@ -79,12 +85,16 @@ def train_speaker(out: Path, *, jobs: int | None = None) -> None:
     rng = np.random.default_rng(1)
     words = [word for word in arabic_digits.words() if word.split == "train"]
     moved = [another_sitting(audio, rng) for audio in readers]
+    cohort = _cohort_speakers()
+    words = [word for word in words if word.person not in cohort]
     corpora = [
         *(_takes_in(recipe, one) for one in (readers, moved, _arabic_speakers()[COHORT_SPEAKERS:])),
         takes_of(recipe, starter.voices(), jobs=jobs),
-        takes_of(recipe, [word for word in words if int(word.label) > COHORT_SPEAKERS], jobs=jobs),
+        takes_of(recipe, words, jobs=jobs),
     ]
-    calibrate(recipe, corpora).background.save(out)
+    tried = {one.person for one in (*words, *starter.voices(), *(chapter[0] for chapter in enrol))}
+    weights = calibrate(recipe, corpora).background
+    weights.recording(learned_from=cohort, calibrated_on=tried).save(out)
 
 
 def takes_of(recipe: Voiceprint, recordings: Sequence[Recording], *, jobs: int | None) -> Takes:
@@ -97,28 +107,29 @@ def takes_of(recipe: Voiceprint, recordings: Sequence[Recording], *, jobs: int |
     return [[join(parts) for parts in groups.values()] for groups in voices.values()]
 
 
-def singer_clips(*, jobs: int | None) -> list[tuple[str, np.ndarray]]:
-    """Ten-second clips of Emotify's pop and rock artists outside the protocols, and of speech."""
-    songs = emotify.others("pop", "rock")
+def singer_background(recipe: Singer, *, jobs: int | None = None) -> Voiceprint:
+    """Fit to ten-second clips of speech, and of Emotify's artists outside the protocols."""
+    songs = catalogue.complete(emotify.others("pop", "rock"))
     readers = [librispeech.opening(one, 100) for one in librispeech.librispeech_29().background]
     speech = readers + _arabic_speakers()[:COHORT_SPEAKERS]
     voices = [song.label for song in songs] + [str(number) for number in range(len(speech))]
     signals = [*parallel_map(Recording.load, songs, jobs=jobs), *speech]
-    return [
+    clips = [
         (voice, clip)
         for voice, audio in zip(voices, signals, strict=True)
         for clip in frames(audio, 10 * RATE, 10 * RATE)
     ]
+    fitted = fit_background(recipe, clips, nuisance=SINGER_NUISANCE, jobs=jobs)
+    people = _cohort_speakers() | {song.person for song in songs}
+    return replace(fitted, background=fitted.background.recording(learned_from=people))
 
 
 def train_singer(out: Path, *, jobs: int | None = None) -> None:
     """Train on other Emotify artists; calibrate on the two singer protocols' training songs."""
-    clips = singer_clips(jobs=jobs)
-    recipe = fit_background(
-        Singer(background=Weights({})), clips, nuisance=SINGER_NUISANCE, jobs=jobs
-    )
-    corpora = [
-        takes_of(recipe, [one for one in songs if one.split == "train"], jobs=jobs)
+    tried = [
+        catalogue.complete(one for one in songs if one.split == "train")
         for songs in (mir1k.mir1k_18(), emotify.songs())
     ]
-    calibrate(recipe, corpora).background.save(out)
+    recipe = singer_background(Singer(background=Weights({})), jobs=jobs)
+    weights = calibrate(recipe, [takes_of(recipe, songs, jobs=jobs) for songs in tried]).background
+    weights.recording(calibrated_on=[one.person for songs in tried for one in songs]).save(out)
