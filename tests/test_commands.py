@@ -18,8 +18,9 @@ from sidlib import experiments
 from sidlib.cli import main, songs
 from sidlib.cli.arguments import parser
 from sidlib.corpora import starter
-from sidlib.experiments import store
 from sidlib.separation import METHODS
+
+KEYS = ["path", "label", "scores", "best", "score", "threshold", "reason"]
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +58,7 @@ def test_every_form_of_a_recording_gets_its_label(run, home, tmp_path):
     answers = [json.loads(line) for line in lines]
     assert (status, errors) == (0, [])
     assert [(a["path"], a["label"]) for a in answers] == [(str(f), VOICES[1]) for f in files]
-    assert all(list(a) == ["path", "label", "scores"] for a in answers)
+    assert all(list(a) == KEYS for a in answers)
     assert answers[0]["scores"] == sidlib.load_model(home / "model").identify(files[0]).scores
 
 
@@ -86,11 +87,22 @@ def test_bad_files_get_a_line_each_and_the_rest_an_answer(run, home, tmp_path, c
     assert len(list(tmp_path.glob("out/*"))) == (2 if command == "separate" else 0)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="no such file names on Windows")
 def test_a_name_cannot_break_a_line(run, home, tmp_path):
     good = write(tmp_path / "a\tb\n.wav", speech())
     _, lines, errors = run("identify", home / "model", good, tmp_path / "c\nd\x1b.wav")
     assert [line.count("\t") for line in lines] == [2]
     assert len(errors) == 1 and r"c\nd\x1b.wav" in errors[0]
+
+
+def test_identify_prints_the_score_that_decides_at_the_rate_asked(run, home, tmp_path):
+    clip = write(tmp_path / "own.wav", speech(0, 9))
+    for rate, label in (("0.05", VOICES[0]), ("1e-30", "unknown")):
+        command = ("identify", home / "model", clip, "--rate", rate)
+        found = json.loads(run(*command, "--json")[1][0])
+        assert run(*command)[1][0].split("\t")[1:] == [label, f"{found['score']:.2f}"]
+        assert found["best"] == VOICES[0] and bool(found["reason"]) == (label == "unknown")
+        assert (found["score"] > found["threshold"]) == (label != "unknown")
 
 
 def test_verify(run, home, tmp_path):
@@ -225,13 +237,11 @@ def test_vocals_prints_audacity_labels(run, tmp_path):
 
 
 def test_reproduce_fails_when_a_metric_has_moved(run, monkeypatch):
-    monkeypatch.setattr(
-        experiments, "all_experiments", lambda: {"e": SimpleNamespace(runnable=True)}
-    )
-    monkeypatch.setattr(store, "reproduce", lambda _, jobs: {"eer": 0.25})
+    toy = SimpleNamespace(runnable=True, reproduce=lambda jobs: {"eer": 0.25})
+    monkeypatch.setattr(experiments, "all_experiments", lambda: {"e": toy})
     assert run("reproduce") == (0, ["e\teer\t0.25"], [])
     for same, status in ((True, 0), (False, 1)):
-        monkeypatch.setattr(store, "check", lambda _, jobs, same=same: {"eer": (0.2, 0.3, same)})
+        toy.check = lambda jobs, same=same: {"eer": (0.2, 0.3, same)}
         assert run("reproduce", "e", "--check")[0] == status
     assert "no experiment 'x'" in run("reproduce", "x")[2][0]
 

@@ -11,14 +11,14 @@ from sklearn.linear_model import Ridge
 
 import sidlib
 from sidlib.corpora import starter
-from sidlib.experiments.beyond_voices import telephone
+from sidlib.evaluation.conditions import Telephone
 from sidlib.io.weights import Weights
 from sidlib.models import supervector
 from sidlib.models.calibrator import explain_away, fit_calibrator, naming_threshold, threshold
 from sidlib.models.gmm import fit_mixture
 from sidlib.recipes import RECIPES
+from sidlib.recipes.decision import decide
 from sidlib.recipes.embedding import Embedding
-from sidlib.recipes.model import choose
 from sidlib.recipes.singer import Singer
 from sidlib.recipes.speaker import Speaker
 from sidlib.training.background import calibrate, fit_background
@@ -68,7 +68,7 @@ def test_ridge_and_its_left_out_scores_match_scikit_learn():
         assert own[voice] == pytest.approx(np.mean(left_out) / np.linalg.norm(full), abs=1e-4)
 
 
-def test_offsets_add_up_over_stretches():
+def test_statistics_add_up_over_stretches():
     frames = np.random.default_rng(0).normal(size=(300, 4))
     mixture = fit_mixture(frames, 4)
     parts = [
@@ -84,7 +84,7 @@ def test_a_planted_nuisance_direction_is_found():
     assert abs(supervector.nuisance_directions(vectors, classes, 1)[0, 7]) > 0.99
 
 
-def test_the_calibrator_gives_one_percent_in_easy_and_hard_circumstances():
+def test_the_calibrator_gives_one_percent_in_easy_and_hard_conditions():
     rng = np.random.default_rng(0)
 
     def strangers(hardness):
@@ -104,9 +104,10 @@ def test_few_calibrated_strangers_are_named_however_many_are_enrolled(voices):
 
 
 def test_a_name_needs_the_recipe_and_the_judge_to_agree():
-    assert choose(np.array([1, 2]), np.array([0, 6])) == 1
-    assert choose(np.array([2, 1]), np.array([5, 6])) is None
-    assert choose(np.array([1, 2]), np.array([0, 1])) is None
+    assert decide(np.array([1, 2]), np.array([0, 6])) == (1, 6, pytest.approx(2.5758, abs=1e-4), "")
+    assert "different" in decide(np.array([2, 1]), explain_away(np.array([5, 6]))).reason
+    assert "close enough" in decide(np.array([1, 2]), np.array([0, 1])).reason
+    assert not decide(np.array([1, 2]), np.array([0, 2]), rate=0.5).reason
     assert explain_away(np.array([3.0, 9.0]))[0] < 0
     assert explain_away(np.array([0.0, 1.0])).tolist() == [0, 1]
 
@@ -142,11 +143,11 @@ def test_level_and_offset_change_nothing(model):
 
 def test_a_phone_call_is_compared_in_its_own_band(model):
     for voice in KNOWN:
-        assert model.identify(telephone(take(voice).load())).label == voice
+        assert model.identify(Telephone()(take(voice).load(), 16000, None)).label == voice
 
 
 def test_enrolling_later_equals_training_together(model):
-    recipe = model.parts[0].recipe
+    recipe = model.main.recipe
     later = sidlib.train(starter.voices(KNOWN[:1], takes=3), recipe, jobs=1)
     later.enroll(KNOWN[1], starter.voices(KNOWN[1:], takes=3), jobs=1)
     test = take(KNOWN[1])
@@ -166,7 +167,7 @@ def test_cuts_of_one_song_do_not_make_the_accompaniment_trusted():
         replace(one, mix=replace(music[KNOWN.index(one.label)], duration=12.0))
         for one in starter.voices(KNOWN, takes=3)
     ]
-    assert "music/trust" not in sidlib.train(cuts, Singer(), jobs=1).parts[0].state
+    assert "music/trust" not in sidlib.train(cuts, Singer(), jobs=1).main.state
 
 
 def test_a_background_trained_from_scratch_tells_voices_apart():
@@ -195,7 +196,7 @@ def test_any_embedding_function_is_a_recipe(back_end):
 def test_a_model_of_format_1_still_opens_answers_and_enrols(name):
     """The fixtures are promises to users: never make them again. dwt-svm's holds `singer` too."""
     model = sidlib.load_model(FIXTURES / f"{name}-format-1.sid")
-    expected = json.loads((FIXTURES / "format-1.json").read_text())[name]
+    expected = json.loads((FIXTURES / "format-1.json").read_text("utf-8"))[name]
     for voice, (label, scores) in expected.items():
         answer = model.identify(take(voice))
         assert answer.label == label and answer.scores == pytest.approx(scores, abs=0.02)
@@ -205,7 +206,7 @@ def test_a_model_of_format_1_still_opens_answers_and_enrols(name):
 
 def test_a_long_recording_scores_the_same_on_one_thread_or_several(model):
     audio = np.resize(take(KNOWN[0]).load(), 160 * 16000)
-    alone, threaded = (model.identify_heard(*model.hear([audio], jobs=jobs)) for jobs in (1, 3))
+    alone, threaded = (model.identify(*model.extract([audio], jobs=jobs)) for jobs in (1, 3))
     assert alone == threaded and alone.label == KNOWN[0]
 
 
