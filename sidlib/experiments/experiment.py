@@ -18,6 +18,7 @@ from sidlib.evaluation.protocol import Protocol
 from sidlib.evaluation.run import run_all
 from sidlib.experiments import results
 from sidlib.experiments.results import Table
+from sidlib.io.recordings import Recording
 from sidlib.metrics.detection import eer
 from sidlib.recipes.base import Recipe
 
@@ -68,6 +69,10 @@ class Stored(ABC):
     def definition(self) -> dict[str, dict[str, str]]:
         """Digests of everything that it declares. They need no audio."""
 
+    @abstractmethod
+    def recordings(self) -> Iterator[Recording]:
+        """The recordings that it declares, with repeats."""
+
     @property
     def runnable(self) -> bool:
         """Whether what it `needs` is installed."""
@@ -114,8 +119,8 @@ class Stored(ABC):
                 yield f"canary: {name}"
 
     def _required(self) -> tuple[str, ...]:
-        for name in self.corpora:
-            catalogue.require(name)
+        catalogue.require(*self.corpora)
+        catalogue.complete(set(self.recordings()))
         return self.corpora
 
 
@@ -154,6 +159,10 @@ class Experiment(Stored):
 
     def load(self) -> Table:
         return results.table(self.name)
+
+    def recordings(self) -> Iterator[Recording]:
+        for build in self.protocols.values():
+            yield from (one for segment in build().segments() for one in segment.recordings)
 
     def summary(self, found: Table) -> dict[str, float]:
         figures = {}
@@ -209,6 +218,14 @@ class Measurement(Stored):
 
     def load(self) -> Arrays:
         return results.arrays(self.name)
+
+    def recordings(self) -> Iterator[Recording]:
+        waiting = list(self.parameters().values())
+        for value in waiting:
+            if isinstance(value, Recording):
+                yield value
+            elif isinstance(value, list | tuple):
+                waiting += value
 
     def summary(self, found: Arrays) -> dict[str, float]:
         return self.metrics(found)
