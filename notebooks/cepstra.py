@@ -53,9 +53,12 @@ x = frame * np.hamming(length)
 #
 # MFCC sums a spectrum under triangles, takes logarithms and applies a cosine transform. OSCC does
 # the same with other triangles. Music repeats by the octave, so the frequency axis is cut at 128,
-# 256, 512 Hz and so on, and each octave gets a set number of evenly spaced triangles: 6 below 128
-# Hz, then 8, 12, 12, 8, 8 and 6. Audio that reaches past 8,192 Hz gets 4 more. The paper also sums
-# magnitudes, where {eq}`mfcc-energy` sums their squares. With $\Lambda_b$ for triangle $b$,
+# 256, 512 Hz and so on, and each octave gets a set number of evenly spaced triangles. The paper does
+# not say how many. By default `sidlib` uses counts that we recall from the authors' later work and
+# could not verify: 6 below 128 Hz, then 8, 12, 12, 8, 8 and 6, and 4 more for audio that reaches past
+# 8,192 Hz. We call this the *recalled bank*, and {ref}`come back to the choice <cepstra-which-bank>`.
+# The paper also sums magnitudes, where {eq}`mfcc-energy` sums their squares. With $\Lambda_b$ for
+# triangle $b$,
 #
 # $$
 # E_b = \sum_k \Lambda_b(f_k)\,\bigl|X[t,k]\bigr| .
@@ -76,21 +79,24 @@ assert np.allclose(c, oscc(frame[None], count=13)[0, 1:], atol=1e-3)
 
 # %% tags=["hide-input"]
 mels = spectral.mel_edges(B, low=0, high=sr / 2)
-fig, axes = plt.subplots(2, sharex=True, figsize=(7.5, 3.2))
-for ax, corners, title, colour in zip(
-    axes, (edges, mels), ("Octave scale", "Mel scale"), ("C0", "C1"), strict=True
-):
-    for band in range(B):
+banks = {
+    "Octave scale: 4 per octave": octave_edges(sr, "4 per octave"),
+    "Octave scale: the recalled bank": edges,
+    "Mel scale": mels,
+}
+fig, axes = plt.subplots(3, sharex=True, figsize=(7.5, 4.4))
+for ax, (title, corners), colour in zip(axes, banks.items(), ("C2", "C0", "C1"), strict=True):
+    for band in range(len(corners) - 2):
         ax.semilogx(np.maximum(corners[band : band + 3], 1), [0, 1, 0], color=colour, linewidth=0.8)
     ax.set(title=title, ylabel="Weight", xlim=(60, 8200))
-axes[1].set_xticks([64, *OCTAVE_LIMITS[1:-1]], [64, *OCTAVE_LIMITS[1:-1]])
-axes[1].minorticks_off()
-axes[1].set_xlabel("Frequency (Hz)")
+axes[-1].set_xticks([64, *OCTAVE_LIMITS[1:-1]], [64, *OCTAVE_LIMITS[1:-1]])
+axes[-1].minorticks_off()
+axes[-1].set_xlabel("Frequency (Hz)")
 figure(
     "cepstra-banks",
     fig,
-    caption="The octave bank, and a mel bank with as many triangles, on a logarithmic axis.",
-    alt="Two rows of triangular filters. The octave bank is densest between 256 and 1024 Hz; the mel bank is sparse at the bottom and dense at the top.",
+    caption="Two octave banks, and a mel bank with as many triangles as the recalled one, on a logarithmic axis.",
+    alt="Three rows of triangular filters. The first is equally sparse in every octave; the recalled bank is densest between 256 and 1024 Hz; the mel bank is sparse at the bottom and dense at the top.",
 )
 low = [int(np.sum(corners[1:-1] < 1024)) for corners in (edges, mels)]
 assert low[0] > 1.5 * low[1]
@@ -99,10 +105,25 @@ glue("cepstra-low-octave", low[0])
 glue("cepstra-low-mel", low[1])
 
 # %% [markdown]
-# Of {glue:text}`cepstra-bands` triangles, the octave bank spends {glue:text}`cepstra-low-octave`
+# Of {glue:text}`cepstra-bands` triangles, the recalled bank spends {glue:text}`cepstra-low-octave`
 # below 1,024 Hz, where the notes of a song lie, and the mel bank {glue:text}`cepstra-low-mel`. The
 # low triangles are narrow enough to fall between a voice's harmonics, so their energies depend on
 # the pitch as well as the vowel. The more coefficients we keep, the more of that detail survives.
+#
+# (cepstra-which-bank)=
+# ### Which bank is the paper's?
+#
+# To judge the paper we need the bank that adds least to its text. The text says that the triangles
+# are placed in octaves of the linear frequency scale, and that instruments spread from about 100 Hz
+# upwards. It says nothing of some octaves having more triangles than others, or of a band that reaches
+# down to 0 Hz, which is not an octave. So our *primary* bank starts at 128 Hz and treats every octave
+# alike. The paper takes up to 20 coefficients after $c_0$, which needs at least 21 triangles. Our
+# 16 kHz audio has six octaves above 128 Hz, so the fewest that will do is 4 per octave.
+#
+# Three other banks are tested beside it: 10 per octave, the recalled bank, and the recalled bank
+# without its triangles below 128 Hz. `oscc` takes any of them as its `bank`. We named the primary
+# bank after trials on UltraStar in which the recalled bank had done worst, and before the tests that
+# {ref}`decide the claims <claim-m3>`.
 #
 # ## Predicting a sample from the past
 #
@@ -189,10 +210,24 @@ explore(
 # \qquad \delta = \sum_{i=0}^{p} a_i\, r[p+1-i] .
 # $$ (cepstra-levinson)
 #
-# Subtract $\rho = \delta / \varepsilon_p$ times the second vector from the first. The last row
-# cancels, so the difference is the filter of order $p + 1$, and the top row gives its error,
-# $\varepsilon_{p+1} = \varepsilon_p - \rho\,\delta = \varepsilon_p (1 - \rho^2)$. We start from
-# $\mathbf{a} = (1)$ and $\varepsilon_0 = r[0]$.
+# Here $\delta$ is what the new last row gives, and we want it to be zero. Subtract $\rho$ times the
+# second equation from the first:
+#
+# $$
+# \mathbf{R}\left[\begin{pmatrix}\mathbf{a}\\ 0\end{pmatrix} - \rho \begin{pmatrix}0\\ \overleftarrow{\mathbf{a}}\end{pmatrix}\right]
+# = \begin{pmatrix}\varepsilon_p - \rho\,\delta\\ \mathbf{0}\\ \delta - \rho\,\varepsilon_p\end{pmatrix} .
+# $$
+#
+# The last row vanishes if $\rho = \delta / \varepsilon_p$. The vector in square brackets then starts
+# with 1 and gives an error followed by zeros, so it is the best filter of order $p + 1$. Its error is
+# the top row. Since $\delta = \rho\,\varepsilon_p$, that is
+#
+# $$
+# \varepsilon_{p+1} = \varepsilon_p - \rho\,\delta = \varepsilon_p (1 - \rho^2) .
+# $$
+#
+# We start from $\mathbf{a} = (1)$ and $\varepsilon_0 = r[0]$. The first step has $\delta = r[1]$, and
+# so gives $\alpha_1 = \rho = r[1] / r[0]$, which is {eq}`cepstra-normal` for $P = 1$.
 
 # %%
 a, error = np.ones(1), r[0]
@@ -217,9 +252,26 @@ assert np.abs(np.roots(a)).max() < 1
 # -\log A = \sum_{q \ge 1} c_q\, u^q .
 # $$ (cepstra-definition)
 #
-# Differentiate with respect to $u$ and multiply by $uA$. The left side becomes
-# $\sum_i i\,\alpha_i u^i$, and the right $\bigl(1 - \sum_i \alpha_i u^i\bigr) \sum_q q\,c_q u^q$.
-# The coefficients of $u^q$ must agree:
+# Since $A = 1 - \sum_i \alpha_i u^i$, differentiating both sides with respect to $u$ gives
+#
+# $$
+# \frac{1}{A} \sum_{i=1}^{P} i\,\alpha_i\, u^{i-1} = \sum_{q \ge 1} q\, c_q\, u^{q-1} .
+# $$
+#
+# Multiply both sides by $uA$:
+#
+# $$
+# \sum_{i=1}^{P} i\,\alpha_i\, u^{i} = \Bigl(1 - \sum_{j=1}^{P} \alpha_j u^j\Bigr) \sum_{i \ge 1} i\, c_i\, u^{i} .
+# $$
+#
+# The coefficients of $u^q$ on the two sides must agree. On the right, $u^q$ arises from the 1 times
+# the term $i = q$, and from every pair of terms with $j = q - i$:
+#
+# $$
+# q\,\alpha_q = q\, c_q - \sum_{i=1}^{q-1} i\, c_i\, \alpha_{q-i} .
+# $$
+#
+# Dividing by $q$ and moving the sum across gives each $c_q$ from those before it:
 #
 # $$
 # c_q = \alpha_q + \sum_{i=1}^{q-1} \frac{i}{q}\, c_i\, \alpha_{q-i}, \qquad q = 1, \dots, P .
@@ -304,7 +356,7 @@ glue("cepstra-moved", f"{min(at_equal):.2f} to {max(at_equal):.2f}")
 #
 # | Left open | Our choice |
 # |:--|:--|
-# | The octave filter bank, for which it cites other work | The counts above, which we recall from the authors' later papers and could not verify |
+# | The octave filter bank, for which it cites other work | 4 triangles per octave for the verdicts, with three other banks beside it; the recalled bank in the shipped detector and by default |
 # | Whether "10th order" includes $c_0$ | It does not: $c_1$ to $c_{10}$ |
 # | The window, and pre-emphasis | Hamming, and none |
 # | The predictor's order behind 16 LPCCs | 16, by the autocorrelation method |

@@ -15,15 +15,16 @@ start = 30.0  # where the 20 s excerpt of the song begins, in seconds
 # %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
+from mir_eval.beat import f_measure
 
 from sidlib import plots, rhythm, spectral
 from sidlib.book.display import figure, glue, listen, setup, table
 from sidlib.corpora import starter
 from sidlib.corpora.generated import STYLES, generate_music
-from sidlib.experiments import maddage, store
-from sidlib.experiments.maddage_rhythm import matches, shared_beats
+from sidlib.experiments.maddage.tempo import EXPERIMENT, matches
 from sidlib.features.cepstra import OCTAVE_LIMITS, octave_edges
 from sidlib.metrics.intervals import mean_interval
+from sidlib.rhythm import metre
 
 setup()
 sr = 16000
@@ -50,7 +51,8 @@ glue("rhythm-interval", 1000 * found.interval, ".0f")
 # minute (BPM) here, so a frame lasts {glue:text}`rhythm-interval` ms. Half a beat is an *eighth
 # note*, and half of that a *sixteenth*. Like the paper, we assume that beats come in *bars* of
 # four, with a tempo between 30 and 240 BPM, and little change of tempo. There are three steps: find
-# where notes begin, find the interval at which they recur, and place the beats.
+# where notes begin, find the interval at which they recur, and place the beats. A fourth step
+# then listens to the chords, to find where the bars begin.
 #
 # ## Where notes begin
 #
@@ -280,33 +282,121 @@ assert with_beat["Instrumental music"] >= 10 and with_beat["Speech"] <= 2
 # A beat is reported in {glue:text}`rhythm-beat-o` pieces of music, {glue:text}`rhythm-beat-s`
 # recordings of speech and {glue:text}`rhythm-beat-v` of solo singing.
 #
-# ## Does it work? (claim M1)
+# (chord-rules)=
+# ## Finding the bars: three rules about chords
+#
+# Onsets tell us where the beats are, but not which beat is the first of its bar. For that the paper
+# turns to *chords*, the sets of notes that sound together. Count a bar as "one and two and three and
+# four and". The numbers are the beats, "one" and "three" are the *half notes*, and "one" starts the
+# bar. The paper's three rules say that chords are more likely to change
+#
+# 1. on a beat than between beats;
+# 2. on a half note than on the other beats;
+# 3. at the start of a bar than on the other half note.
+#
+# To use the rules we must measure a change of chord. An octave has 12 notes, and a chord is the same
+# chord in any octave. So we give each frequency $f$ from 55 to 1,760 Hz the number of its nearest
+# note, $\operatorname{round}(12 \log_2 (f / 55))$, keep the remainder after division by 12, and add
+# up the spectrum's magnitudes that share a remainder. These 12 sums are called the *chroma*. We take
+# the chroma $\mathbf{c}_j$ of every eighth note $j$. The beat of sound before that eighth note and
+# the beat from it onwards then have the chromas
+#
+# $$
+# \mathbf{p}_j = \mathbf{c}_{j-2} + \mathbf{c}_{j-1}, \qquad
+# \mathbf{q}_j = \mathbf{c}_{j} + \mathbf{c}_{j+1} .
+# $$
+#
+# The *change* $h_j$ is 1 less the cosine of the angle between them:
+#
+# $$
+# h_j = 1 - \frac{\mathbf{p}_j^\top \mathbf{q}_j}{\|\mathbf{p}_j\|\,\|\mathbf{q}_j\|} .
+# $$ (rhythm-change)
+#
+# It is 0 if the same notes continue, however their loudness changes, and 1 if no note is shared.
+#
+# Each rule is now the same choice between two alternating sets. Suppose that the changes, averaged
+# over all the bars of a song, were these:
+#
+# | Eighth note $j$ | 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 |
+# |:--|:--|:--|:--|:--|:--|:--|:--|:--|
+# | Change $h_j$ | 0.1 | 0.1 | 0.3 | 0.1 | 0.1 | 0.2 | 0.7 | 0.2 |
+#
+# The even places average 0.3 and the odd ones 0.15, so by rule 1 the beats are 0, 2, 4 and 6. Of
+# those, 2 and 6 average 0.5 where 0 and 4 average 0.1, so by rule 2 the half notes are 2 and 6. By
+# rule 3 the bar starts at 6. Here are the same three choices on generated music, whose bars we know.
+# We cut off its first beats, so that it starts in the middle of a bar.
+
+# %%
+piece = generate_music(108, seconds=20, seed=0)
+cut = piece.beats[2] - 0.1
+music = piece.audio[round(cut * sr) :]
+tracked = rhythm.track_rhythm(music)
+eighths = tracked.subdivide(2)
+c = metre.chroma(rhythm.beat_frames(music, eighths, tracked.interval / 2))
+h = np.zeros(len(c))
+for j in range(2, len(c) - 1):
+    p, q = c[j - 2] + c[j - 1], c[j] + c[j + 1]
+    h[j] = 1 - p @ q / np.linalg.norm(p) / np.linalg.norm(q)
+
+places, chosen = np.arange(len(h)), {}
+for level in ("Beat", "Half note", "Bar"):
+    first, second = places[::2], places[1::2]
+    places = chosen[level] = first if h[first].mean() >= h[second].mean() else second
+
+fast = metre.find_metre(music)
+assert np.allclose(eighths[chosen["Bar"]], fast.beats[fast.levels == metre.BAR])
+print("found bars (s):", eighths[chosen["Bar"]][:4].round(2))
+print("true bars (s): ", (piece.beats[4::4] - cut)[:4].round(2))
+
+# %% tags=["hide-input"]
+assert np.allclose(eighths[chosen["Bar"]][:8], (piece.beats[4::4] - cut)[:8], atol=0.05)
+fig, ax = plt.subplots()
+ax.vlines(eighths, 0, h, color="0.7", linewidth=1)
+left = np.arange(len(h))
+for (level, at), marker in zip(reversed(chosen.items()), "sD.", strict=True):
+    own, left = np.intersect1d(at, left), np.setdiff1d(left, at)
+    ax.plot(eighths[own], h[own], marker, label=level)
+ax.set(xlabel="Time (s)", ylabel="Change of chord $h$", ylim=0)
+fig.legend(loc="outside upper center", ncols=3)
+figure(
+    "rhythm-chords",
+    fig,
+    caption="The change of chord at every eighth note of the generated music, and the places that the three rules chose. A line with no marker lies between beats.",
+    alt="Vertical lines of uneven height along nineteen seconds. Most of the tallest carry the square that marks a bar.",
+)
+
+# %% [markdown]
+# The rules choose once for the whole recording, so a single extra beat puts every later bar in the
+# wrong place. The paper applies them to the timing of vocal passages, and
+# {ref}`so will we <vocal-passages>`, once we have a detector.
+#
+# (rhythm-works)=
+# ## Does it work?
 #
 # Everything above was computed in this build. This section reads stored results, which
 # `sidlib reproduce maddage-rhythm` remakes.
 #
-# Claim M1 is that onsets in bands find the beat anywhere from 30 to 240 BPM. Our real songs have no
-# marked beats, so we generate music whose beats are known: drums, bass, chords and a tune, in four
-# styles, with errors of timing and up to 2% of drift. The tracker's constants were chosen on other
-# pieces from the same generator. A tempo counts as found if it is within 2% of the truth, or of
-# double or half of it, since listeners too tap at different levels.
+# We test on two kinds of music. `gtzan-mini` holds {glue:text}`rhythm-clips` clips of commercial
+# recordings in ten genres {cite}`tzanetakis2002`, with beats and bars marked by
+# {cite:t}`marchand2015`. Nothing was tuned on it. To cover the paper's whole range of 30 to 240 BPM,
+# we also generate {glue:text}`rhythm-pieces` pieces in four styles, with errors of timing and a
+# little drift. The tracker's constants were chosen on other pieces from the same generator.
+#
+# A tempo counts as found if it is within 4% of the truth. Listeners tap at different levels, so it
+# is usual to allow double or half the tempo too. We give both figures.
 
 # %% tags=["hide-input"]
-stored = store.load("maddage-rhythm")
+stored = EXPERIMENT.load()
 hit = matches(stored["found"], stored["tempo"])
-exact = matches(stored["found"], stored["tempo"], ratios=(1,))
-agreed = matches(stored["song_found"], stored["song_librosa"], tolerance=0.04)
+exact = matches(stored["found"], stored["tempo"], (1,))
+real, beatless = stored["music"] == "gtzan-mini", stored["found"] == 0
 fig, axes = plt.subplots(1, 2, figsize=(7.5, 3.6), sharey=True)
-panels = [
-    ("Generated music", "True tempo (BPM)", stored["tempo"], stored["found"], hit),
-    ("Real songs", "librosa's tempo (BPM)", stored["song_librosa"], stored["song_found"], agreed),
-]
-for ax, (title, label, reference, ours, good) in zip(axes, panels, strict=True):
+for ax, title, own in zip(axes, ("gtzan-mini", "Generated music"), (real, ~real), strict=True):
     for ratio in (0.5, 1, 2):
         ax.loglog([28, 250], [28 * ratio, 250 * ratio], color="0.85", linewidth=1)
-    ax.plot(reference[good], ours[good], ".", markersize=4, label="Same, double or half")
-    ax.plot(reference[~good], ours[~good], "x", label="Other")
-    ax.set(title=title, xlabel=label, xlim=(28, 250), ylim=(28, 250))
+    for at, marker, label in ((hit, ".", "Same, double or half"), (~hit & ~beatless, "x", "Other")):
+        ax.plot(stored["tempo"][own & at], stored["found"][own & at], marker, label=label)
+    ax.set(title=title, xlabel="True tempo (BPM)", xlim=(28, 250), ylim=(28, 250))
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_ticks([30, 60, 120, 240], [30, 60, 120, 240])
     ax.minorticks_off()
@@ -315,49 +405,78 @@ axes[0].legend(loc="lower right")
 figure(
     "rhythm-results",
     fig,
-    caption="Our tempo against the truth, and against another tracker's. The grey lines mark double, equal and half. Songs reported to have no beat are not drawn.",
+    caption="Our tempo against the truth. The grey lines mark double, equal and half. Clips reported to have no beat are not drawn.",
     alt="Two scatter plots. Nearly all points lie on three diagonal lines; slow pieces are doubled and fast ones halved. A few crosses lie off the lines.",
 )
-(finding,) = maddage.claims()[0].findings
-assert finding.verdict == "holds" and hit.mean() >= 0.95
-assert stored["tempo"][~hit].max() < 40 and set(stored["style"][~hit]) == {"syncopated"}
-assert matches(stored["found"][~hit], stored["tempo"][~hit], ratios=(4,)).all()
-assert 0.4 < np.nanmedian(60 / stored["found"]) < 0.9
+assert stored["tempo"][~hit & ~real].max() < 40
+assert set(stored["style"][~hit & ~real]) == {"syncopated"}
+assert matches(stored["found"], stored["tempo"], (4,))[~hit & ~real].all()
+assert set(stored["style"][beatless & real]) == {"blues", "classical", "jazz"}
+assert 0.4 < 60 / np.median(stored["found"]) < 0.9
 assert (stored["found"] > 1.5 * stored["tempo"])[stored["tempo"] < 45].mean() > 0.5
 assert (stored["found"] < 0.75 * stored["tempo"])[stored["tempo"] > 200].mean() > 0.5
-odd = matches(
-    stored["song_found"],
-    stored["song_librosa"],
-    tolerance=0.04,
-    ratios=(1 / 3, 2 / 3, 3 / 4, 3 / 2),
-)
-assert odd.sum() > (~agreed).sum() / 2
-glue("rhythm-pieces", len(hit))
-glue("rhythm-hit", mean_interval(hit, np.arange(len(hit))), ".1%")
-glue("rhythm-exact", exact.mean(), ".0%")
-glue("rhythm-songs", len(agreed))
-glue("rhythm-agreed", mean_interval(agreed, stored["song"]), ".0%")
-glue("rhythm-shared", np.median(stored["song_beats"]), ".0%")
-glue("rhythm-odd", f"{odd.sum()} of the {(~agreed).sum()}")
+glue("rhythm-clips", real.sum())
+glue("rhythm-pieces", (~real).sum())
+for name, own in (("real", real), ("generated", ~real)):
+    glue(f"rhythm-hit-{name}", hit[own].mean(), ".0%")
+    glue(f"rhythm-exact-{name}", exact[own].mean(), ".0%")
+glue("rhythm-beatless", f"{(beatless & real).sum()} of the {(~hit & real).sum()}")
 
 # %% [markdown]
-# The tempo is found in {glue:text}`rhythm-hit` of {glue:text}`rhythm-pieces` pieces, so **M1
-# holds** against its bar of 90%. The misses are pieces below 40 BPM in the syncopated style, which
-# stresses notes off the beat: their sixteenth notes are taken for beats. Only
-# {glue:text}`rhythm-exact` are found at the true tempo itself: the tracker doubles slow music and
-# halves fast music, which keeps frames near the 400 to 900 ms that the paper expects.
+# On the real clips, the tempo is found in {glue:text}`rhythm-hit-real` with double or half allowed,
+# and the quarter note itself in {glue:text}`rhythm-exact-real`. In {glue:text}`rhythm-beatless`
+# misses the tracker reports no beat at all, and those clips are classical music, jazz or blues.
 #
-# Generated music is easy. On the {glue:text}`rhythm-songs` real songs of UltraStar and Emotify we
-# can only compare with another tracker, librosa's. The tempi agree, by the same rule, on
-# {glue:text}`rhythm-agreed` of the songs (within 4%, as librosa's tempi come in coarser steps). In
-# the median song, {glue:text}`rhythm-shared` of the slower tracker's beats are within 70 ms of one
-# of the other's. In {glue:text}`rhythm-odd` disagreements the tempi differ by a ratio with a three
-# in it, such as 3:4 or 2:3: one tracker has grouped the notes in threes and the other in twos or
-# fours. Without marked beats we cannot say which is right.
+# On generated music, the tempo is found in {glue:text}`rhythm-hit-generated` with double or half
+# allowed, but the quarter note itself in only {glue:text}`rhythm-exact-generated`. The tracker doubles
+# slow music and halves fast music, which keeps frames near the 400 to 900 ms that the paper expects.
+# The misses are pieces below 40 BPM in the syncopated style, which stresses notes off the beat: their
+# sixteenth notes are taken for beats. The paper's chapter turns these figures into a
+# {ref}`verdict on claim M1 <claim-m1>`.
+#
+# A right tempo does not yet put the beats in the right places. For that we pair each found beat with
+# at most one true beat within 70 ms. The *F-measure* is twice the number of pairs, divided by the
+# number of found beats plus the number of true ones. It is 1 only if no beat is missing and none is
+# extra. We compute it with `mir_eval` {cite}`raffel2014`, leaving out the first 5 s, as is usual.
+
+# %% tags=["hide-input"]
+measures = {
+    "Beats: librosa's tracker": "f_librosa",
+    "Beats: ours": "f_tracker",
+    "Beats: ours, after rule 1": "f_rules",
+    "Bars: every fourth of those beats, from any one": "f_guessed_bars",
+    "Bars: by rules 2 and 3": "f_bars",
+}
+
+
+def over_clips(values, own):
+    return mean_interval(values[own], np.flatnonzero(own))
+
+
+table(
+    ["What is found, and how", "gtzan-mini", "Generated music"],
+    [
+        [name, *(f"{over_clips(stored[key], own):.0%}" for own in (real, ~real))]
+        for name, key in measures.items()
+    ],
+    caption="Mean F-measure, with 95% intervals over the clips.",
+)
+for own in (real, ~real):
+    assert over_clips(stored["f_bars"] - stored["f_guessed_bars"], own).low > 0
+assert over_clips(stored["f_rules"] - stored["f_tracker"], real).high < 0
+assert abs(over_clips(stored["f_rules"] - stored["f_tracker"], ~real).value) < 0.01
+assert stored["f_bars"][real].mean() < 0.5
+
+# %% [markdown]
+# Rules 2 and 3 find the bars better than a guess does, though on real music they miss most of them.
+# Rule 1 changes almost nothing on generated music, and on real music it does harm: it moves beats
+# that the onsets had placed well. That is a finding about our measure of chord change, since the
+# paper gives none. We have left the measure as it was before this test, because nothing may be tuned
+# on `gtzan-mini`. Wherever a claim depends on the rules, we test it both with and without them.
 #
 # ## What the paper left open
 #
-# The paper gives the method three sentences and a block diagram.
+# The paper gives the method a few sentences and a block diagram.
 #
 # | Left open | Our choice |
 # |:--|:--|
@@ -366,7 +485,8 @@ glue("rhythm-odd", f"{odd.sum()} of the {(~agreed).sum()}")
 # | "Strong and weak" onsets | No threshold between them: each votes by its strength, {eq}`rhythm-pairs` |
 # | Which peak is the quarter note | The largest salience, {eq}`rhythm-salience` |
 # | The phase, and a drifting tempo | Dynamic programming, {eq}`rhythm-recursion`, from later work |
-# | Audio with no beat | Reported as such, and cut every 0.5 s |
+# | How a change of chord is measured | The angle between chromas, {eq}`rhythm-change` |
+# | Audio with no beat | Reported as such, and cut every 0.5 s; the chord rules are not applied |
 #
 # One interval serves a whole recording, so a song that changes tempo outright is followed in only
 # one of its parts.
@@ -375,8 +495,8 @@ glue("rhythm-odd", f"{odd.sum()} of the {(~agreed).sum()}")
 #
 # ```{exercise}
 # :label: rhythm-rigid
-# Generate 90 s at 104 BPM that speed up by 4%. What share of the true beats does the tracker hit
-# within 70 ms? What share does a rigid grid hit, given the tracker's interval and the best phase?
+# Generate 90 s at 104 BPM that speed up by 4%. What F-measure do the tracker's beats
+# reach? What does a rigid grid reach, given the tracker's interval and the best phase?
 # ```
 #
 # ```{solution-start} rhythm-rigid
@@ -387,8 +507,8 @@ glue("rhythm-odd", f"{odd.sum()} of the {(~agreed).sum()}")
 piece = generate_music(104, seconds=90, drift=0.04)
 tracked = rhythm.track_rhythm(piece.audio)
 phases = np.arange(0, tracked.interval, 0.01)
-rigid = max(shared_beats(np.arange(p, 90, tracked.interval), piece.beats) for p in phases)
-followed = shared_beats(tracked.beats, piece.beats)
+rigid = max(f_measure(piece.beats, np.arange(p, 90, tracked.interval)) for p in phases)
+followed = f_measure(piece.beats, tracked.beats)
 print(f"tracker {followed:.0%}, best rigid grid {rigid:.0%}")
 assert followed > 0.95 and rigid < 0.75
 

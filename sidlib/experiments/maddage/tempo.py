@@ -27,7 +27,7 @@ def _measure(audio: np.ndarray, sr: int, beats: np.ndarray, bars: np.ndarray) ->
     from mir_eval.beat import f_measure, trim_beats
 
     def score(true: np.ndarray, found: np.ndarray) -> float:
-        return f_measure(trim_beats(true), trim_beats(found))
+        return f_measure(trim_beats(true), trim_beats(found)) if len(found) else 0.0
 
     tempo, peer = librosa.beat.beat_track(y=resample(audio, sr=sr, to=22050), units="time")
     rhythm, metre = track_rhythm(audio, sr=sr), find_metre(audio, sr=sr)
