@@ -6,7 +6,8 @@
 # when something that would not be available then helps the system now. Nothing crashes, and the
 # result simply looks better, so a leak is seldom looked for.
 #
-# Here are the linear SVMs of the {ref}`last chapter <noyum>`, cross-validated in two ways. The features,
+# Here are two linear SVMs of the {ref}`last chapter <noyum>`, cross-validated in two ways on `emotify-4`,
+# which is 200 excerpts cut from 40 songs by four artists. The features,
 # the classifier and the amount of training data are the same. Only the dealing of excerpts into
 # folds differs.
 #
@@ -23,9 +24,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from sidlib import plots
+from sidlib.arrays import unnest
 from sidlib.book.display import figure, glue, setup, table
-from sidlib.experiments import noyum, store
-from sidlib.experiments.noyum_identification import accuracy, hits
+from sidlib.experiments.noyum import ONE_SET
+from sidlib.experiments.noyum.signals import FEATURES
 from sidlib.metrics.intervals import mean_interval
 from sidlib.models.projection import fit_projection
 from sidlib.models.search import nested_search
@@ -34,28 +36,37 @@ from sidlib.models.svm import SvmSetting, fit_svms, svm_grid
 
 setup()
 rng = np.random.default_rng(0)
-stored = {protocol: store.load(name) for protocol, name in noyum.PROTOCOLS.items()}
-emotify, mir1k = stored.values()
-cases = {
-    f"{p}, {f.upper()}": (r, f"{f} linear") for p, r in stored.items() for f in ("dwt", "mfcc")
-}
-fig, ax = plt.subplots(figsize=(7.5, 2.7))
-for split, label, offset, marker in (
-    ("grouped", "Songs kept whole", -0.15, "o"),
-    ("shuffled", "Excerpts shuffled", 0.15, "s"),
+stored = ONE_SET.load()
+grouped, shuffled = stored["emotify-4"], stored["emotify-4-shuffled"]
+emotify, mir1k = (unnest(name, FEATURES.load()) for name in ("emotify-4", "mir1k-18"))
+systems = {"Wavelets": "dwt-svm", "MFCCs": "mfcc-svm"}
+
+
+def by_excerpt(scores):
+    """Each excerpt's share of right answers over the repeats, and its song."""
+    _, first, excerpt = np.unique(scores["test"], return_index=True, return_inverse=True)
+    return np.bincount(excerpt, scores.correct) / np.bincount(excerpt), scores["group"][first]
+
+
+fig, ax = plt.subplots(figsize=(7.5, 2.1))
+for scores, label, offset, marker in (
+    (grouped, "Songs kept whole", -0.15, "o"),
+    (shuffled, "Excerpts shuffled", 0.15, "s"),
 ):
-    found = {name: accuracy(r, f"{system} {split}") for name, (r, system) in cases.items()}
-    plots.intervals(
-        ax, found, xlabel="Accuracy per excerpt (%)", offset=offset, label=label, marker=marker
-    )
+    found = {name: scores[system].accuracy() for name, system in systems.items()}
+    style = {"offset": offset, "label": label, "marker": marker}
+    plots.intervals(ax, found, xlabel="Accuracy per excerpt (%)", scale=100, **style)
 fig.legend(loc="outside upper center", ncols=2)
 figure(
     "leakage-splits",
     fig,
-    caption="Stored results of cross-validation on all the excerpts of each corpus, with ten folds for `emotify-4` and five for `mir1k-18`. The bars are 95% intervals.",
-    alt="For both corpora and both front ends, accuracy is higher when excerpts are shuffled than when songs are kept whole.",
+    caption="Fifteen repeats of ten-fold cross-validation on `emotify-4`. With only four singers, the 95% intervals resample songs.",
+    alt="For both front ends, accuracy is higher when excerpts are shuffled than when songs are kept whole.",
 )
-lifts = [accuracy(r, f"{s} shuffled", against=f"{s} grouped") for r, s in cases.values()]
+lifts = []
+for system in systems.values():
+    (leaky, of_song), (honest, _) = by_excerpt(shuffled[system]), by_excerpt(grouped[system])
+    lifts.append(mean_interval(100 * (leaky - honest), of_song))
 assert all(lift.low > 0 for lift in lifts)
 glue("leakage-least", min(lifts).value, ".0f")
 glue("leakage-most", max(lifts).value, ".0f")
@@ -80,7 +91,8 @@ glue("leakage-most", max(lifts).value, ".0f")
 dealt = rng.integers(3, size=(100_000, 4))  # G = 4 excerpts into F = 3 folds
 assert np.isclose(np.mean((dealt[:, 1:] != dealt[:, :1]).any(axis=1)), 1 - 3**-3, atol=0.003)
 
-rows, singers, songs = emotify["rows/mfcc"], emotify["truth"], emotify["group"]
+rows, songs = emotify["mfcc"], emotify["song"]
+singers = np.unique(emotify["singer"], return_inverse=True)[1]
 z = fit_projection(rows)(rows)
 distance = np.linalg.norm(z[:, None] - z, axis=2) + np.diag(np.full(len(z), np.inf))
 sibling = np.mean(songs[distance.argmin(axis=1)] == songs)
@@ -148,17 +160,17 @@ assert 0.35 < found["Excerpts shuffled"][0] < found["Excerpts shuffled"][1]
 # ## The same equipment on both sides
 #
 # Keeping songs whole does not help if all of a singer's songs share something other than the voice.
-# We met such a case in the last chapter: on `mir1k-18`, wavelet statistics did far better with
-# *signed* means and medians. Yet sound is a swing of pressure about zero, and its mean says nothing
-# about it. Here is the mean of the lowest band:
+# The wavelet statistics, as the paper prints them, include each band's *signed* mean and median.
+# Sound is a swing of pressure about zero, so its mean should say nothing about it. Here is the mean of the
+# lowest band for the 18 karaoke singers of `mir1k-18` {cite:p}`hsu2010`:
 
 # %% tags=["hide-input"]
-signed, truth = mir1k["rows/signed"], mir1k["truth"]
-by_singer = [signed[truth == v, 0] for v in range(len(mir1k["voices"]))]
+signed, (people, truth) = mir1k["signed"], np.unique(mir1k["singer"], return_inverse=True)
+by_singer = [signed[truth == v, 0] for v in range(len(people))]
 fig, ax = plt.subplots(figsize=(7.5, 2.9))
 ax.axhline(0, color="C7", linewidth=0.5)
 ax.boxplot(by_singer, showfliers=False, medianprops={"color": "C0"})
-ax.set_xticks(range(1, 19), mir1k["voices"], rotation=45, ha="right")
+ax.set_xticks(range(1, 19), people, rotation=45, ha="right")
 ax.set(xlabel="Singer", ylabel="Mean of $a_4$ / RMS of voice")
 figure(
     "leakage-means",
@@ -172,34 +184,35 @@ assert sum(np.prod(np.percentile(means, [25, 75])) > 1e-4 for means in by_singer
 # In {numref}`leakage-means`, several singers' recordings carry a constant shift, or *DC offset*. Nobody
 # can sing one or hear one; it is a common fault of sound cards.
 # The signed median, for its part, can show which way up a lopsided waveform was
-# recorded. Both would change with the equipment. Take away just those two features of the lowest
-# band:
+# recorded. Both would change with the equipment. We train on three songs by each singer and test on two others,
+# with and without those two features of the lowest band:
 
 # %%
-test = mir1k["signed linear/index"]
+test = np.flatnonzero(mir1k["split"] == "test")
 train = np.setdiff1d(np.arange(len(truth)), test)
-columns = {"All 25": slice(None), "Without the two": slice(2, None), "The two alone": slice(2)}
+columns = {"All 25": slice(None), "Without the two": slice(2, None)}
 right = {}
 for name, kept in columns.items():
-    known = signed[train, kept], truth[train], mir1k["group"][train]
+    known = signed[train, kept], truth[train], mir1k["song"][train]
     choice = nested_search(*known, fit=fit_svms, settings=svm_grid("linear"))
     scores = choice.classifier.scores(choice.projection(signed[test, kept]))
     right[name] = 1.0 * (scores.argmax(axis=1) == truth[test])
 
 # %% tags=["hide-input"]
-held_out = mir1k["group"][test]
+held_out = truth[test]
 table(
     ["Signed features", "Accuracy"],
     [[n, f"{mean_interval(r, held_out):.0%}"] for n, r in right.items()],
+    caption="The 95% intervals resample singers.",
 )
-assert mean_interval(right["All 25"] - right["Without the two"], held_out).low > 0
-assert abs(100 * right["Without the two"].mean() - accuracy(mir1k, "mfcc linear").value) < 5
-assert right["The two alone"].mean() > 2 / 18
-glue("leakage-guess", 1 / len(mir1k["voices"]), ".1%")
+drop = mean_interval(100 * (right["All 25"] - right["Without the two"]), held_out)
+assert drop.low > 0
+glue("leakage-drop", drop, ".0f")
 
 # %% [markdown]
-# The lead over MFCCs goes with them. Alone, they score more than twice the {glue:text}`leakage-guess`
-# of guessing, though with a wide interval. That is why sidlib's wavelet recipes use magnitudes. No split of this corpus could have
+# The two features are worth {glue:text}`leakage-drop` points, though they describe no singer. That is why sidlib's wavelet
+# recipes use magnitudes, and why the last chapter removes each excerpt's offset and gives it a random
+# polarity. No split of this corpus could have
 # revealed the leak; only looking at the features did. Commercial music has its own version, the
 # sound of an album, which {ref}`a later chapter <maddage>` measures.
 #
@@ -250,10 +263,10 @@ assert np.mean(outcomes["All the data"]) > 0.8 and np.mean(outcomes["The trainin
 # it right without knowing $\rho$, provided that it draws whole songs.
 
 # %%
-right = hits(emotify, "mfcc linear")[0].mean(axis=0)
-by_song = np.array([right[songs == name] for name in names])  # 40 songs by 5 excerpts
+right, of_song = by_excerpt(grouped["mfcc-svm"])
+by_song = np.array([right[of_song == name] for name in names])  # 40 songs by 5 excerpts
 resampled = by_song[rng.integers(40, size=(draws, 40))].mean(axis=(1, 2))
-proper, naive = mean_interval(right, songs), mean_interval(right, np.arange(200))
+proper, naive = mean_interval(right, of_song), mean_interval(right, np.arange(200))
 assert np.allclose(np.percentile(resampled, [2.5, 97.5]), proper[1:], atol=0.01)
 
 centred = by_song - right.mean()
@@ -272,7 +285,8 @@ table(
 # %% [markdown]
 # Here $\rho$ is {glue:text}`leakage-rho`, so our 200 excerpts are worth about
 # {glue:text}`leakage-worth` independent ones. Repeating the cross-validation adds no songs, and
-# cannot narrow this.
+# cannot narrow this. Nor does this interval say what four *other* singers would give: for that, the
+# last chapter tests many singers and resamples them.
 #
 # ## What the paper left open
 #
@@ -299,7 +313,7 @@ for train, test in group_folds(singers, songs, folds=5):
     (svm,) = fit_svms(everything[train], singers[train], [SvmSetting()])
     leaky[test] = svm.scores(everything[test]).argmax(axis=1) == singers[test]
 honest = cross_validate(rows, singers, songs)
-print(f"fitted on everything: {leaky.mean():.1%}; inside each fold: {honest:.1%}")
+print(f"fitting on everything changes accuracy by {100 * (leaky.mean() - honest):+.1f} points")
 assert abs(leaky.mean() - honest) < 0.03
 
 # %% [markdown]

@@ -51,7 +51,7 @@ sr = 16000
 # chapter's coefficients describe. The melody of the speech has gone; the words remain.
 
 # %% tags=["hide-input"]
-take = starter.voices(["asterisk-en"])[0]
+take = starter.voices(["asterisk-it"])[0]  # a low voice, whose close harmonics outline the envelope
 x = take.load(sr)[: 4 * sr]
 
 

@@ -28,8 +28,8 @@ from sidlib import plots
 from sidlib.arrays import unnest
 from sidlib.book.display import Frame, explore, figure, glue, listen, setup, table
 from sidlib.corpora import starter
-from sidlib.experiments import store
-from sidlib.experiments.noyum_separation import RATIOS_DB, TOLERANCES, gnsdr
+from sidlib.experiments.noyum.signals import SEPARATION, TOLERANCES
+from sidlib.experiments.separation import RATIOS_DB, gnsdr
 from sidlib.io.audio import accompany
 from sidlib.metrics.separation import nsdr
 from sidlib.separation.rpca import MASK_TOLERANCE, rpca_mask
@@ -366,7 +366,7 @@ assert outcomes[0][0] < outcomes[1][0] < outcomes[2][0] and outcomes[2][1] < out
 # clip of theirs. The *global* NSDR (GNSDR) is the mean over clips, weighted by length.
 
 # %% tags=["hide-input"]
-stored = store.load("noyum-separation")
+stored = SEPARATION.load()
 by_tol = {tol: gnsdr(unnest(f"tol={tol}", stored)).value for tol in TOLERANCES}
 table(["Tolerance", *map(str, by_tol)], [["GNSDR (dB)", *(f"{g:.2f}" for g in by_tol.values())]])
 assert by_tol[MASK_TOLERANCE] > by_tol[min(by_tol)] - 0.05
@@ -413,7 +413,7 @@ rows = [
     for r in RATIOS_DB
 ]
 header = ["Voice to music (dB)", "GNSDR, all clips (dB)", "Without the two development singers"]
-table(header, rows)
+table(header, rows, caption="GNSDR, with 95% intervals that resample singers.")
 assert all(gnsdr(stored, ratio_db=r).low > 0 for r in RATIOS_DB)
 clip_gains = stored["nsdr"][:, RATIOS_DB.index(0)]
 assert abs(nsdr(stems.voice, voice, x) - gnsdr(stored).value) < 0.5  # our song is typical
@@ -430,8 +430,8 @@ figure(
 )
 
 # %% [markdown]
-# Every interval lies above zero, so the sparse part does favour the voice, as the paper says (the
-# first half of claim N1). But the gain is modest, and on {glue:text}`rpca-harmed` of the clips the
+# Every interval lies above zero, so the sparse part does favour the voice, as the paper says ({ref}`claim
+# N1 <claim-n1>`). But the gain is modest, and on {glue:text}`rpca-harmed` of the clips the
 # "voice" is worse than the mixture ({numref}`rpca-clips`).
 #
 # ## Where it breaks
@@ -439,29 +439,35 @@ figure(
 # RPCA knows nothing of voices. It asks only which norm is cheaper. Take a steady pure tone of
 # height 1, which fills one column of $\mathbf{M}$. In $\mathbf{L}$ it is one singular value, and
 # costs $\sqrt{T}$. In $\mathbf{S}$ it costs $\lambda T$, which is less whenever $T < K$, and the
-# same otherwise. So a bass note, as repetitive as a sound can be, is taken for the voice: its
-# singular vector is not spread out.
+# same otherwise. So a short bass note, as repetitive as a sound can be, is taken for the voice: its
+# singular vector is not spread out. As the note grows longer the saving shrinks. From $T = K$,
+# about 8 s, there is none, and ALM, which updates $\mathbf{L}$ first, leaves the note with the music.
 #
 # Now take a held, sung note with $P$ equal harmonics. It costs
 # $\sqrt{TP}$ in $\mathbf{L}$ against $\lambda TP$ in $\mathbf{S}$, and is taken for the music once
 # $P > 1/(\lambda^2 T)$: its entries do not lie at random places.
 
 # %%
-bass, held = np.zeros((2, 50, 513))
+bass, held = np.zeros((2, 50, 513))  # 50 frames last 0.8 s
 bass[:, 5], held[:, 20::20] = 1, 1
-kept = [sidlib.rpca(one).sparse.sum() / one.sum() for one in (bass, held)]
-assert 0.5 < kept[0] < 0.9 and kept[1] < 0.1
+sounds = {
+    "Pure tone of 0.8 s": bass,
+    "Pure tone of 9.6 s": np.tile(bass, (12, 1)),
+    "Held note of 0.8 s, with 25 harmonics": held,
+}
+kept = [sidlib.rpca(one).sparse.sum() / one.sum() for one in sounds.values()]
+assert 0.5 < kept[0] < 0.9 and abs(kept[1]) < 0.01 and kept[2] < 0.1
 assert 513**-0.5 * bass.sum() < np.linalg.norm(bass, "nuc")
 assert 513**-0.5 * held.sum() > np.linalg.norm(held, "nuc")
 
 # %% tags=["hide-input"]
 table(
     ["Sound", "Share sent to the voice"],
-    [["Pure tone", f"{kept[0]:.0%}"], ["Held note, 25 harmonics", f"{abs(kept[1]):.0%}"]],
+    [[name, f"{abs(share):.0%}"] for name, share in zip(sounds, kept, strict=True)],
 )
 
 # %% [markdown]
-# The optimum would send all of the tone to the voice; ALM stops short of it, once the parts add up.
+# The optimum would send all of the short tone to the voice; ALM stops short of it, once the parts add up.
 # To do better, a separator must {ref}`learn what voices look like <separator>`.
 #
 # ## What the paper left open
@@ -501,8 +507,8 @@ assert nonzero == 0
 #
 # ```{exercise}
 # :label: rpca-mask
-# $\mathbf{S}$ has negative entries, though magnitudes cannot be negative, and we saw that bass notes
-# land in it. Keep the gain $\mathbf{S}/\mathbf{M}$ between 0 and 1, and then also silence
+# $\mathbf{S}$ has negative entries, though magnitudes cannot be negative, and we saw that short bass
+# notes land in it. Keep the gain $\mathbf{S}/\mathbf{M}$ between 0 and 1, and then also silence
 # everything below 100 Hz. What does each change buy on our song?
 # ```
 #

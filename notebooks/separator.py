@@ -15,7 +15,7 @@
 # instead? This chapter builds the default of {py:func}`sidlib.separate`.
 #
 # ```{note}
-# The GNSDR figures come from stored scores on MIR-1K. The sounds, the spectrograms and all the
+# The results on MIR-1K and MUSDB18 come from stored scores. The sounds, the spectrograms and all the
 # checks were computed in this build, on a singer and a band that the network has not heard.
 # ```
 
@@ -33,9 +33,9 @@ from sidlib import plots
 from sidlib.arrays import unnest
 from sidlib.book import display as show
 from sidlib.corpora import starter
-from sidlib.experiments import store
-from sidlib.experiments.beyond_separation import gain
-from sidlib.experiments.noyum_separation import RATIOS_DB, gnsdr
+from sidlib.experiments.noyum.signals import SEPARATION
+from sidlib.experiments.separation import RATIOS_DB, gnsdr
+from sidlib.experiments.separator import KARAOKE, MUSDB, SYSTEMS, mean_sdr
 from sidlib.io.audio import accompany
 from sidlib.io.weights import shipped
 from sidlib.metrics.intervals import mean_interval
@@ -217,9 +217,9 @@ assert np.isclose(after - before, predicted, rtol=1e-2, atol=0)
 # heard.
 
 # %% tags=["hide-input"]
-stored, rpca = store.load("separator"), store.load("noyum-separation")
+stored, rpca = KARAOKE.load(), SEPARATION.load()
 ours, other, other_rpca = (unnest(part, stored) for part in ("mir1k", "other", "other-paper"))
-assert np.array_equal(ours["group"], rpca["group"])
+assert np.array_equal(ours["singer"], rpca["singer"])
 rows = [
     (
         f"MIR-1K at {ratio:+g} dB".replace("+0", "0"),
@@ -234,19 +234,60 @@ rows.append(
     )
 )
 rows.append(("Other music at 0 dB", gnsdr(other_rpca), gnsdr(other)))
-lead, other_lead = gain(ours, rpca), gain(other, other_rpca)
+lead, other_lead = gnsdr(ours, against=rpca), gnsdr(other, against=other_rpca)
 assert gnsdr(ours).low > 6.5 and lead.low > 0 and other_lead.low > 0
 show.glue("separator-lead", lead, ".1f")
 show.glue("separator-other-lead", other_lead, ".1f")
 show.table(
     ("Mixtures", "Robust PCA (dB)", "Network (dB)"),
     [(name, f"{a:.1f}", f"{b:.1f}") for name, a, b in rows],
-    caption="GNSDR with 95% intervals over songs.",
+    caption="GNSDR with 95% intervals that resample singers.",
 )
 
 # %% [markdown]
 # Clip for clip, the network leads RPCA by {glue:text}`separator-lead` dB on MIR-1K, and by
 # {glue:text}`separator-other-lead` dB on the other music.
+#
+# ## On produced songs
+#
+# All those mixtures hold one dry, amateur voice, and MIR-1K also guided the network's design.
+# Produced songs have reverberation, doubled voices and choirs. For a fair test we take
+# {glue:text}`separator-excerpts` excerpts of 7 s from MUSDB18 {cite:p}`rafii2017`, from which nothing in
+# sidlib has learned. They come with the voices that large networks separated from them in the SiSEC 2018
+# campaign {cite:p}`ward2018`. We score every system alike: in mono at 16 kHz, by the SDR itself and not
+# by its gain over the mixture. These figures do not compare with the campaign's own, which
+# measure whole stereo songs in another way.
+
+# %% tags=["hide-input"]
+produced = MUSDB.load()
+names = {"mixture": "The mixture itself", "rpca": "Robust PCA", "network": "sidlib's network"}
+sdrs = {one: mean_sdr(produced, one) for one in SYSTEMS}
+assert sdrs.pop("STL1").high < sdrs["mixture"].low
+ranked = sorted(sdrs, key=lambda one: -sdrs[one].value)
+leads = {one: mean_sdr(produced, "network", against=one) for one in ranked}
+show.table(
+    ("System", "Mean SDR of the voice (dB)", "The network's lead (dB)"),
+    [
+        (
+            names.get(one, f"{one} (SiSEC 2018)"),
+            f"{sdrs[one]:.1f}",
+            f"{leads[one]:+.1f}" * (one != "network"),
+        )
+        for one in ranked
+    ],
+    caption="The 95% intervals resample artists. A sixth system, STL1, is left out: its files score far below the mixture, and seem not to be aligned with the songs.",
+)
+assert leads["rpca"].low > 0 and leads[ranked[0]].high < 0
+assert leads["mixture"].high < gnsdr(ours).low
+show.glue("separator-excerpts", len(produced["sdr"]))
+show.glue("separator-produced-gain", leads["mixture"].value, ".1f")
+show.glue("separator-produced-lead", leads["rpca"].value, ".1f")
+show.glue("separator-produced-behind", -leads[ranked[0]].value, ".1f")
+
+# %% [markdown]
+# Here the network gains {glue:text}`separator-produced-gain` dB over the mixture, which is less than
+# in karaoke. It leads RPCA by {glue:text}`separator-produced-lead` dB, and lies
+# {glue:text}`separator-produced-behind` dB behind the campaign's best system.
 #
 # ## Where it breaks
 #
@@ -256,7 +297,7 @@ show.table(
 # %% tags=["hide-input"]
 pieces = {
     str(name): mean_interval(
-        other["nsdr"][kept, 0], other["group"][kept], weights=other["samples"][kept]
+        other["nsdr"][kept, 0], other["singer"][kept], weights=other["samples"][kept]
     )
     for name in np.unique(stored["other-piece"])
     for kept in [stored["other-piece"] == name]
@@ -274,9 +315,8 @@ show.figure(
 )
 
 # %% [markdown]
-# All these mixtures hold one dry, amateur voice. Produced songs have reverberation, doubled voices and
-# choirs, and we have no stems on which to measure them; expect less there. Some of the classical and
-# electronic tracks that taught the network what is *not* a voice hold singing, so opera may be missed.
+# Some of the classical and electronic tracks that taught the network what is *not* a voice hold
+# singing, so opera may be missed.
 #
 # ## What we chose
 #

@@ -18,12 +18,16 @@
 degree = 2  # of the polynomial kernel that is drawn
 
 # %% tags=["hide-input"]
+from itertools import combinations_with_replacement
+from math import comb
+
 import matplotlib.pyplot as plt
 import numpy as np
 from scipy.optimize import minimize
 
+from sidlib.arrays import unnest
 from sidlib.book.display import figure, glue, setup, table
-from sidlib.experiments import store
+from sidlib.experiments.noyum.signals import FEATURES
 from sidlib.models.projection import fit_projection
 from sidlib.models.search import nested_search
 from sidlib.models.splits import group_folds
@@ -96,6 +100,21 @@ figure(
 # The least slack that will do is $\xi_i = \max(0,\, 1 - y_i\,s(\mathbf{o}_i))$, the *hinge loss*.
 # An example beyond its margin costs nothing, however far beyond it lies.
 #
+# {cite:t}`noyum2021` also write this problem with a weight $\lambda$ in place of the price $C$. To
+# get their form, put the least slack into {eq}`svm-primal`, which leaves no constraint:
+#
+# $$\min_{\mathbf{w},b}\; \tfrac12\|\mathbf{w}\|^2 + C\sum_{i=1}^{I} \max\bigl(0,\, 1 - y_i\,s(\mathbf{o}_i)\bigr).$$
+#
+# Here $I$ is the number of examples. Dividing a cost by a positive constant does not move its
+# minimum, so divide by $CI$:
+#
+# $$\min_{\mathbf{w},b}\; \lambda\|\mathbf{w}\|^2 + \frac1I\sum_{i=1}^{I} \max\bigl(0,\, 1 - y_i\,s(\mathbf{o}_i)\bigr),$$ (svm-lambda)
+#
+# $$\lambda = \frac{1}{2CI}.$$
+#
+# This is the mean hinge loss plus a penalty on large weights. A large $\lambda$ is a low price $C$,
+# and so gives a wide margin.
+#
 # ## The dual problem
 #
 # As in {eq}`rpca-lagrangian`, we trade constraints for prices. Write each constraint as "something
@@ -111,8 +130,18 @@ figure(
 #
 # $$\mathbf{w} = \sum_i \alpha_i y_i \mathbf{o}_i, \qquad \sum_i \alpha_i y_i = 0, \qquad \alpha_i + \beta_i = C.$$ (svm-stationary)
 #
-# Put these back. The second removes $b$ and the third removes $\xi_i$. The first turns the two terms
-# in $\mathbf{w}$ into $\tfrac12\|\mathbf{w}\|^2 - \|\mathbf{w}\|^2$. Since $\beta_i \ge 0$, the third
+# To use these three conditions, collect the terms of $\mathcal{L}$ by the unknown that they hold:
+#
+# $$\begin{aligned}\mathcal{L} = {}& \tfrac12\|\mathbf{w}\|^2 - \mathbf{w}^\top\sum_i\alpha_i y_i\mathbf{o}_i - b\sum_i\alpha_i y_i \\
+# &+ \sum_i (C - \alpha_i - \beta_i)\,\xi_i + \sum_i\alpha_i.\end{aligned}$$
+#
+# The second condition makes the term in $b$ zero, and the third condition makes the term in $\xi_i$
+# zero. By the first condition, the sum that multiplies $\mathbf{w}^\top$ is $\mathbf{w}$ itself. What
+# remains is
+#
+# $$\mathcal{L} = \tfrac12\|\mathbf{w}\|^2 - \|\mathbf{w}\|^2 + \sum_i\alpha_i = \sum_i\alpha_i - \tfrac12\|\mathbf{w}\|^2.$$
+#
+# Write out $\|\mathbf{w}\|^2$ with the first condition. Since $\beta_i \ge 0$, the third condition
 # also caps $\alpha_i$ at $C$. The best lower bound is then
 #
 # $$\max_{\boldsymbol\alpha}\; \sum_i\alpha_i - \tfrac12\sum_{i,j}\alpha_i\alpha_j\,y_i y_j\,\mathbf{o}_i^\top\mathbf{o}_j
@@ -159,6 +188,21 @@ assert np.all((y * s)[alpha < 1e-6] > 0.999) and np.all((y * s)[alpha > 1e-6] < 
 assert np.allclose(s, fit(points, labels, cost=C).scores(points)[:, 1], atol=0.01)
 
 # %% [markdown]
+# The same $\mathbf{w}$ and $b$ should minimise the paper's form, {eq}`svm-lambda`. We hand that form
+# to an optimiser that knows nothing of multipliers.
+
+
+# %%
+def paper_cost(unknowns):
+    hinge = np.maximum(0, 1 - y * (points @ unknowns[:2] + unknowns[2]))
+    return unknowns[:2] @ unknowns[:2] / (2 * C * len(y)) + hinge.mean()
+
+
+direct = minimize(paper_cost, np.ones(3), method="Nelder-Mead", tol=1e-9).x
+print("w and b from the dual:", np.round([*w, b], 2), "and from the λ form:", direct.round(2))
+assert np.allclose(direct, [*w, b], atol=0.02)
+
+# %% [markdown]
 # sidlib hands the same problem to LIBSVM {cite:p}`chang2011`, which improves two multipliers at a
 # time, and keeps only the support vectors, their $\alpha_i y_i$, and $b$.
 #
@@ -178,11 +222,34 @@ assert np.allclose(s, fit(points, labels, cost=C).scores(points)[:, 1], atol=0.0
 # | Polynomial | $(\gamma\,\mathbf{o}^\top\mathbf{o}' + 1)^d$ | all products of up to $d$ features |
 # | Radial basis function (RBF) | $\exp(-\gamma\lVert\mathbf{o}-\mathbf{o}'\rVert^2)$ | products of every degree |
 #
-# The scale $\gamma$ and the degree $d$ are ours to choose; in the RBF kernel, an example's influence
-# reaches about $1/\sqrt\gamma$. To see where $\boldsymbol\phi$ comes from, take two dimensions: multiplying out $(\mathbf{o}^\top\mathbf{o}' + 1)^2$ gives
-# $\boldsymbol\phi = (1, \sqrt2 o_1, \sqrt2 o_2, o_1^2, o_2^2, \sqrt2 o_1 o_2)$. Any symmetric
-# function will serve as a kernel if its matrix of values never has a negative eigenvalue (Mercer's
-# condition); that keeps the dual concave, so that it has no false summits.
+# The scale $\gamma$ and the degree $d$ are ours to choose. The RBF kernel has the shape of a Gaussian
+# bell, and is often written with the bell's standard deviation $\sigma$, as
+# $\exp\bigl(-\lVert\mathbf{o}-\mathbf{o}'\rVert^2/(2\sigma^2)\bigr)$. Equating the two exponents gives
+#
+# $$\gamma = \frac{1}{2\sigma^2},$$ (svm-gamma)
+#
+# so an example's influence reaches about $\sigma = 1/\sqrt{2\gamma}$, and a large $\gamma$ makes a
+# narrow bell.
+#
+# To see where $\boldsymbol\phi$ comes from, take two features. Multiplying out
+# $(\mathbf{o}^\top\mathbf{o}' + 1)^2$ gives the inner product of two vectors of the form
+#
+# $$\boldsymbol\phi = (1,\; \sqrt2 o_1,\; \sqrt2 o_2,\; o_1^2,\; o_2^2,\; \sqrt2 o_1 o_2).$$
+#
+# How long is $\boldsymbol\phi$ for $D$ features and degree $d$? Each entry is a product of $d$
+# factors, and each factor is one of $D + 1$ things: a feature, or the constant 1. Order does not
+# matter, so a product is fixed by how often it takes each thing. Write those counts as a row of $d$
+# stars, cut into $D + 1$ runs by $D$ bars. With the things $1, o_1, o_2$, the row $\star\,|\,|\,\star$
+# stands for $1 \cdot o_2$. Every choice of $d$ places for the stars among the $D + d$ places gives
+# one product, so the length is
+#
+# $$\binom{D+d}{d} = \frac{(D+d)!}{D!\;d!}.$$ (svm-dimension)
+#
+# That is 6 in the example. For 26 features and degree 3 it is {glue:text}`svm-dimension`, and the
+# kernel still costs one inner product of 26 numbers.
+#
+# Any symmetric function will serve as a kernel if its matrix of values never has a negative
+# eigenvalue (Mercer's condition); that keeps the dual concave, so that it has no false summits.
 
 # %%
 o1, o2 = points.T
@@ -190,12 +257,17 @@ phi = np.column_stack([o1**0, 2**0.5 * o1, 2**0.5 * o2, o1**2, o2**2, 2**0.5 * o
 assert np.allclose(phi @ phi.T, kernel_matrix(points, points, kernel="poly", gamma=1, degree=2))
 
 K = np.exp(-np.sum((points[:, None] - points) ** 2, axis=2))
+bell = np.exp(-np.sum((points[:, None] - points) ** 2, axis=2) / (2 * 0.3**2))  # sigma is 0.3
+assert np.allclose(bell, kernel_matrix(points, points, kernel="rbf", gamma=1 / (2 * 0.3**2)))
 assert np.linalg.eigvalsh(K).min() > -1e-12
 alpha, b = solve_dual(K, y, C)
 fast = fit(points, labels, kernel="rbf", cost=C)
 assert np.allclose(K @ (alpha * y) + b, fast.scores(points)[:, 1], atol=0.01)
 
 # %% tags=["hide-input"]
+products = list(combinations_with_replacement(range(26 + 1), 3))
+assert len(products) == comb(26 + 3, 3) and phi.shape[1] == comb(2 + 2, 2)
+glue("svm-dimension", len(products), ",")
 sides = np.arange(80) % 2
 rings = rng.normal(size=(80, 2))
 rings *= ((0.6 + sides + 0.2 * rng.normal(size=80)) / np.linalg.norm(rings, axis=1))[:, None]
@@ -233,14 +305,16 @@ figure(
 # `fit_projection` learns the two together.
 
 # %%
-stored = store.load("noyum-emotify")
-rows, singers, songs = stored["rows/mfcc"], stored["truth"], stored["group"]
+stored = unnest("emotify-4", FEATURES.load())
+rows, songs = stored["mfcc"], stored["song"]
+singers = np.unique(stored["singer"], return_inverse=True)[1]
 projected = fit_projection(rows)(rows)
 
 standard = (rows - rows.mean(axis=0)) / rows.std(axis=0)
 _, values, axes = np.linalg.svd(standard, full_matrices=False)
 kept = np.argmax(np.cumsum(values**2) >= 0.9999 * np.sum(values**2)) + 1
-assert np.allclose(np.abs(standard @ axes[:kept].T), np.abs(projected), atol=0.01)
+capped = np.clip(standard, -6, 6)  # sidlib caps outliers at six deviations
+assert np.allclose(np.abs(capped @ axes[:kept].T), np.abs(projected), atol=0.01)
 
 # %% [markdown]
 # ## More than two singers
@@ -323,11 +397,11 @@ table(
     ],
 )
 assert len(set(chosen)) > 1
-glue("svm-nested", np.mean(outer), ".0%")
 
 # %% [markdown]
 # The folds disagree about $C$, as they will when the curve is so flat. The figure to report is the
-# mean of the last row, {glue:text}`svm-nested`. It measures the whole procedure, search included.
+# mean of the last row, since it measures the whole procedure, search included. The
+# {ref}`first paper's chapter <noyum>` takes that mean over many more folds.
 #
 # ## What the paper left open
 #

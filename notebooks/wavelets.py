@@ -25,8 +25,7 @@ from matplotlib.colors import PowerNorm
 from sidlib import plots
 from sidlib.book.display import Frame, explore, figure, glue, listen, setup, table
 from sidlib.corpora import starter
-from sidlib.experiments import noyum, store
-from sidlib.experiments.noyum_separation import MODES, NOISE_SNRS_DB, chosen_factor
+from sidlib.experiments.noyum.signals import DENOISING, MODES, NOISE_SNRS_DB, chosen_factor
 from sidlib.features import dwt
 from sidlib.io.audio import resample, rms
 from sidlib.spectral import stft
@@ -282,7 +281,7 @@ explore(
     name="Factor k",
     start=2,
     source=singer,
-    caption="A soft threshold. As k rises the hiss goes, but so do the upper harmonics, and the voice turns dull and rough.",
+    caption="A soft threshold. As k rises the hiss goes, but past the middle of the slider the signal-to-noise ratio falls again. The threshold then distorts the voice itself, which weakens its harmonics and adds faint false ones above them.",
     alt="Spectrogram of the cleaned singing, whose background darkens as the threshold rises",
 )
 
@@ -292,7 +291,7 @@ explore(
 # on the others. As in the paper, $\sigma$ is known here.
 
 # %% tags=["hide-input"]
-stored = store.load("noyum-denoising")
+stored = DENOISING.load()
 curves = stored["gains"][~stored["development"]].mean(axis=0)
 fig, axes = plt.subplots(1, 2, sharey=True)
 for ax, mode, by_noise in zip(axes, MODES, curves, strict=True):
@@ -311,16 +310,12 @@ figure(
     caption="The search for $k$, on held-out singers. The dotted line is the value chosen on the other two.",
     alt="Gain against k for three noise levels and two kinds of threshold. Every curve peaks below k = 1.",
 )
-(claim,) = (claim for claim in noyum.claims() if claim.id == "N2")
-rows = [[f.compared, f.ours, f"{f.difference:.2f}", f.verdict] for f in claim.findings]
-table(["Compared", "Gains", "Difference (dB)", "Verdict"], rows)
-assert all(finding.verdict == "holds" for finding in claim.findings)
 assert curves[0, -1, -1] < 0 and (np.diff(curves[0].argmax(axis=1)) <= 0).all()
 assert (curves.argmax(axis=2) < len(dwt.FACTORS) - 1).all()
 assert chosen_factor(stored, "soft")[0] == dwt.FACTOR
 
 # %% [markdown]
-# So the universal threshold is too high for audio, as the paper says (claim N2).
+# So the universal threshold is too high for audio, as the paper says ({ref}`claim N2 <claim-n2>`).
 # The best factor is {glue:text}`wavelets-k-soft` for a soft threshold and
 # {glue:text}`wavelets-k-hard` for a hard one. The cleaner the recording, the lower it should be: at
 # an SNR of 20 dB, the universal soft threshold leaves a larger error than the noise made.
@@ -381,7 +376,7 @@ assert np.abs(shares[0] - shares[1]).max() > 0.1
 # | The sample rate, on which its figures {ref}`disagree <paper-noyum>` | 16 kHz, the rate of MIR-1K |
 # | Soft or hard, and which $k$ | Soft, with the $k$ chosen above. The approximation is never thresholded |
 # | The features. Its list does not add up to the 18 that it reports | Five statistics of five bands; PCA then removes what is redundant |
-# | Its equation 6 is a plain mean, which says nothing about a sound (see the first exercise) | The mean and median of magnitudes. We {ref}`test the printed form <noyum>` too, and it {ref}`springs a leak <leakage>` |
+# | Its equation 6 is a plain mean, which says nothing about a sound (see the first exercise) | The recipes take the mean and median of magnitudes, since the printed form {ref}`can recognise the equipment <leakage-offset>`. The {ref}`paper's claims <claim-n5>` are tested with both |
 # | Its equation 7, called a deviation, is a variance | The deviation; the power supplies the variance |
 # | Its entropy is a sum, which grows with length, and all its statistics grow with level | A mean, on a voice scaled to unit power |
 #

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from sidlib.evaluation.duplicates import duplicate_pairs, sketch
 from sidlib.evaluation.run import run_all
 from sidlib.experiments.experiment import Experiment
 from sidlib.experiments.noyum import protocols, signals, timing
@@ -48,8 +49,12 @@ def results(source: str | os.PathLike[str] | None = None, *, jobs: int | None = 
         return Results(scores, signals.DENOISING.load(), timing.TIMING.load(), stems)
     recordings = read_source(source)
     starts = list(parallel_map(protocols.sung_starts, recordings, jobs=jobs, title="Listening"))
-    for recording in (one for one, own in zip(recordings, starts, strict=True) if not own):
-        log.warning("%s: left out, since too little singing was found in it", recording.path)
+    sketches = list(parallel_map(sketch, recordings, jobs=jobs, title="Sketching"))
+    copies = {later: f"it repeats {recordings[i].path}" for i, later in duplicate_pairs(sketches)}
+    unsung = {i: "too little singing was found in it" for i, own in enumerate(starts) if not own}
+    for i, reason in sorted((copies | unsung).items()):
+        log.warning("%s: left out, since %s", recordings[i].path, reason)
+        starts[i] = []
     excerpts = protocols.excerpts(recordings, starts)
     protocol = protocols.sets_of_four(os.fspath(source), excerpts)
     scores = {protocol.name: run_all(protocol, SYSTEMS, decide=False, jobs=jobs)}
