@@ -8,11 +8,17 @@
 # songs named correctly, among eight singers.
 #
 # We have built the parts: {ref}`beat-space frames <rhythm>`, {ref}`two kinds of cepstra <cepstra>`, a
-# {ref}`vocal detector <vocals>` and {ref}`Gaussian mixtures <gmm>`. This chapter joins them, and asks whether
-# the second model helps, and what either model has really learnt. First, here is some singing
-# over music as the system hears it, sorted beat by beat into two piles.
+# {ref}`vocal detector <vocals>` and {ref}`Gaussian mixtures <gmm>`. This chapter joins them, tests the
+# paper's six claims, and asks what either model has really learnt.
+#
+# ## The claims, and our verdicts
+#
+# The *lead* is the difference that a claim predicts to be positive, with its 95% interval. The *margin*
+# is the smallest lead that would matter. The {ref}`claims page <claims>` gives the rule that turns them
+# into a verdict, and † marks a question that we add. A verdict speaks of our corpora, not the authors'.
 
 # %% tags=["parameters"]
+source = None  # a folder or manifest of your own songs; by default, the book's stored results
 beta = 0.6  # the instrumental model's weight in the worked example
 
 # %% tags=["hide-input"]
@@ -21,38 +27,79 @@ import numpy as np
 from scipy.special import logsumexp
 
 from sidlib import plots
-from sidlib.arrays import unnest
-from sidlib.book.display import claims, figure, glue, listen, setup
+from sidlib.book.display import figure, glue, listen, setup, table
+from sidlib.book.verdicts import READINGS_KEY, difference, readings, verdict_table
 from sidlib.corpora import emotify, starter
-from sidlib.experiments import maddage, store
-from sidlib.experiments.maddage_singers import MODELS, hits, margins, normalised, scores
+from sidlib.experiments import maddage
+from sidlib.experiments.maddage import singers
+from sidlib.experiments.maddage.comparisons import equal_voices, winners_lead
+from sidlib.experiments.maddage.singers import PRIMARY, fused
 from sidlib.features.cepstra import oscc
 from sidlib.features.lpc import frame_lpcc
 from sidlib.io.audio import accompany
 from sidlib.metrics.intervals import Interval, mean_interval
 from sidlib.recipes.base import analyse, examples_of
-from sidlib.recipes.maddage import VocalInstrumental, vocal_margin
-from sidlib.rhythm import beat_frames, track_rhythm
+from sidlib.recipes.maddage import VocalInstrumental, normalised, vocal_margin
+from sidlib.rhythm import beat_frames
+from sidlib.rhythm.metre import find_metre, vocal_passages
 
 setup()
-recipe = VocalInstrumental(beta=beta)
-singer, band = starter.singing()[0], starter.accompaniments()[0]
+stored = maddage.results()
+results = maddage.results(source) if source else stored
+ours = {claim.id: claim for claim in maddage.claims(stored)}  # what the prose speaks of
+shown = {claim.id: claim for claim in maddage.claims(results)} if source else ours
+if source:
+    print(f"The verdicts, tables and figures of claims M1 to M6 are for {source}.")
+    print("The prose, the album effect and the exercises speak of the book's own corpora.")
+verdict_table(list(shown.values()))
+
+
+def show_readings(name, caption):
+    if not shown[name].parts:
+        print(f"{name} cannot be tested on these recordings. {shown[name].untested}")
+        return
+    figure(
+        f"maddage-readings-{name.lower()}",
+        readings(shown[name]),
+        caption=f"{caption} {READINGS_KEY}",
+        alt=f"A row with a dot and an error bar for each comparison that bears on claim {name}.",
+    )
+
+
+def quote(key, part):
+    """Give the prose a part's primary figures, and return every comparison's verdict by name."""
+    glue(f"maddage-{key}", part.primary.ours)
+    glue(f"maddage-{key}-lead", difference(part))
+    return {one.name: one.verdict(part.margin) for one in (part.primary, *part.readings)}
+
+
+# %% [markdown]
+# To run the paper's protocol on your own songs, set this notebook's `source`, or run
+# `sidlib claims maddage --on FOLDER`. Each recording counts as one song. Claims M1 to M3 need marked
+# beats and marked singing, so only M4 to M6 are tested there.
+#
+# ## Two models per singer
+#
+# Here is some singing over music as the system hears it, sorted beat by beat into two piles.
+# We chose a backing on which the detector does well; {ref}`it often does not <vocals-works>`.
+
+# %% tags=["hide-input"]
+recipe = VocalInstrumental(beta=beta, chord_rules=True, bank="4 per octave")
+singer, band = starter.singing()[0], starter.accompaniments()[2]
 solo = np.pad(singer.load(), 6 * 16000)
 x = solo + accompany(solo, band.load(), ratio_db=-3)
 
 # %%
-rhythm = track_rhythm(x)
-frames = beat_frames(x, rhythm.beats, rhythm.interval)
-cepstra = oscc(frames, count=21)[:, 1:]
-vocal = vocal_margin(recipe.detector, cepstra[:, :10]) > 0
+metre = find_metre(x)
+frames = beat_frames(x, metre.beats, metre.interval)
+margins = vocal_margin(recipe.detector, oscc(frames, count=11)[:, 1:])
+vocal = vocal_passages(margins, metre.levels)
 
 # %% tags=["hide-input"]
 piles = {"Beats called vocal": frames[vocal], "Beats called instrumental": frames[~vocal]}
 listen({name: pile.ravel() for name, pile in piles.items()}, sr=16000, source=[singer, band])
 
 # %% [markdown]
-# ## Two models per singer
-#
 # Chords last a beat, so an instrumental frame stays whole and gives 20 OSCCs. Vowels change
 # faster, so a vocal frame is cut into ten sub-frames, each giving 12 OSCCs and 16 LPCCs.
 
@@ -60,8 +107,10 @@ listen({name: pile.ravel() for name, pile in piles.items()}, sr=16000, source=[s
 tenth = frames.shape[1] // 10
 short = frames[vocal, : 10 * tenth].reshape(-1, tenth)
 by_hand = {
-    "vocal": np.hstack([oscc(short, count=13)[:, 1:], frame_lpcc(short, order=16)]),
-    "instrumental": cepstra[~vocal],
+    "vocal": np.hstack(
+        [oscc(short, count=13, bank="4 per octave")[:, 1:], frame_lpcc(short, order=16)]
+    ),
+    "instrumental": oscc(frames[~vocal], count=21, bank="4 per octave")[:, 1:],
 }
 assert all(np.allclose(by_hand[part], found) for part, found in recipe.extract(x).items())
 
@@ -117,291 +166,403 @@ s = (Y[1:] - Y[0]) / (len(test["vocal"]) + beta * len(test["instrumental"]))
 assert np.allclose(s, recipe.score(state, test), atol=1e-2)
 
 # %% [markdown]
-# ## The experiment
+# ## The experiments
 #
-# From here on the scores are stored; `sidlib reproduce maddage-singers maddage-control` remakes
-# them, and this build computes every figure from them. The protocol `emotify-8` has the paper's
-# shape: eight singers, with about half of their songs for training. But its songs are one-minute
-# excerpts, so each model has far less to learn from than in the paper. The vocal detector was
-# trained on other singers. We test with songs held out, and also with whole albums held out, for a
-# reason that the last experiment explains.
+# From here on the scores are stored, and this build computes every figure from them. Each section
+# names the command that remakes its scores. Where the paper leaves a choice open, we call each
+# defensible answer a *reading*, and the one closest to its text the *primary* reading. The readings
+# and margins were fixed before these experiments were run.
 #
-# ## Does the second model help? (claim M4)
+# (claim-m1)=
+# ## Do onsets find the beat? (M1)
 #
-# We name each test song three ways: by the instrumental model, by the vocal model, and by both.
+# The paper gives no figure for its rhythm tracker, so we ask whether {ref}`ours <rhythm>` is as good as
+# a standard one, librosa's. The claim holds if ours finds the tempo at most 5 points less often, and so
+# the lead is our share, less librosa's, plus 5 points. The primary test is the 100 clips of
+# `gtzan-mini`, where a tempo must be within 4% of the marked one, or of double or half of it. The
+# intervals resample clips (`sidlib reproduce maddage-rhythm`).
 
 # %% tags=["hide-input"]
-stored = store.load("maddage-singers")
-by_song, by_album, shuffled = (unnest(name, stored) for name in ("songs", "albums", "shuffled"))
-by_id = {claim.id: claim for claim in maddage.claims()}
-voices, truth = by_song["voices"], by_song["truth"]
+show_readings("M1", "Claim M1: our tracker's lead over librosa's, plus the 5 points allowed.")
+(part,) = ours["M1"].parts
+quote("m1", part)
+assert part.verdict == "holds" and part.beside[2].verdict(part.margin) == "reversed"
+glue("maddage-m1-generated", part.beside[1].ours)
+
+# %% [markdown]
+# On our corpora, **M1 holds**. The real clips give {glue:text}`maddage-m1`. Generated music, which
+# covers the whole range from 30 to 240 BPM, gives {glue:text}`maddage-m1-generated`. So the tracker
+# finds a level of the beat reliably, but over that whole range it is worse than librosa's at saying
+# which level is the quarter note.
+#
+# (claim-m2)=
+# ## Does the SVM find the voice in 80% of frames? (M2)
+#
+# We train {ref}`the paper's detector <vocals-works>` on some singers and test it on others, until all
+# {glue:text}`maddage-detection-voices` singers of UltraStar and MIR-1K have been tested. Every singer
+# counts equally, and the intervals resample singers (`sidlib reproduce maddage-detection`). Both the
+# vocal and the instrumental frames must be labelled correctly more than 80% of the time. The primary
+# reading has {ref}`4 triangles per octave <cepstra-which-bank>` and the
+# {ref}`chord rules <vocal-passages>`. The paper tests other songs by its training singers, so that split
+# is one of the readings.
+
+# %% tags=["hide-input"]
+show_readings("M2", "Claim M2: the share of each class's frames that is found, less 80%.")
+sung, played = ours["M2"].parts
+assert "holds" not in quote("m2-vocal", sung).values() and sung.verdict == "reversed"
+assert set(quote("m2-instrumental", played).values()) == {"reversed"}
+closest = max(played.readings, key=lambda one: one.difference.value)
+assert "no chord rules" in closest.name.lower()
+glue("maddage-m2-closest", closest.ours)
+glue("maddage-detection-voices", sung.primary.count)
+
+# %% [markdown]
+# On our corpora, **M2 is reversed**. Vocal frames score {glue:text}`maddage-m2-vocal`, and instrumental
+# frames {glue:text}`maddage-m2-instrumental`. No bank reaches the bar. Without our chord rules the
+# instrumental frames come closer, at best {glue:text}`maddage-m2-closest`. In the authors' favour, most
+# of our singers are amateurs singing karaoke, and many of their instrumental frames are short gaps
+# between phrases. The long introductions and interludes of a whole record may be easier.
+#
+# (claim-m3)=
+# ## Are OSCCs better than MFCCs at that? (M3)
+#
+# We replace each octave bank by a mel bank with as many triangles, change nothing else, and compare
+# the balanced accuracies on the same singers. Three questions of our own ask what the beats and the
+# chord rules contribute.
+
+# %% tags=["hide-input"]
+show_readings("M3", "Claim M3 and three added questions: differences in balanced accuracy.")
+part, *added = ours["M3"].parts
+verdicts = quote("m3", part)
+assert ours["M3"].verdict == "depends" and verdicts["Bank: 4 per octave"] == "too small"
+assert [name for name, verdict in verdicts.items() if verdict == "holds"] == ["Bank: recalled"]
+assert [name for name, verdict in verdicts.items() if verdict == "reversed"] == ["No chord rules"]
+assert all(abs(one.difference.value) < 3 for one in part.readings)
+assert [one.verdict for one in added] == ["holds", "too small", "reversed"]
+glue("maddage-m3-recalled", difference(part, part.readings[1]))
+
+# %% [markdown]
+# On our corpora, **M3 depends** on the filter bank and on the chord rules. The primary reading gives
+# {glue:text}`maddage-m3`, a lead of {glue:text}`maddage-m3-lead`. With the chord rules and the bank that
+# we recall from the authors' later work, OSCCs win, as they say, by {glue:text}`maddage-m3-recalled`.
+# With 4 triangles per octave and no chord rules, MFCCs win. In no reading are the two as much as 3
+# points apart. Beat frames are better than frames of 30 ms but no better than frames of 500 ms, and our
+# reading of the chord rules does harm.
+#
+# (claim-m4)=
+# ## Does the second model help? (M4)
+#
+# As in the paper, half of each singer's songs train the two models, and each of the other songs must
+# be named. We then swap the halves, and do all this for three random divisions. There are three sets of
+# singers: two sets of eight artists from Emotify, whose songs are one-minute excerpts, and 18 karaoke
+# singers from MIR-1K, whose clips we join into whole songs. Each of these
+# {glue:text}`maddage-voices` singers counts equally, and the intervals resample singers
+# (`sidlib reproduce maddage-emotify maddage-emotify-others maddage-mir1k`).
+#
+# The primary reading has the chord rules, and 4 triangles per octave in the singers' models. Its beats
+# are sorted by the shipped SVM, which learned from other singers and with the recalled bank. We name
+# each song three ways: by the instrumental model, by the vocal model, and by both.
+
+# %% tags=["hide-input"]
+MODELS = {"Instrumental": {"alpha": 0}, "Vocal": {"beta": 0}, "Combined": {}}
+whole, our_whole = (one.singers[PRIMARY].where(unit="song") for one in (results, stored))
 
 
-def accuracy(trials, alpha=1.0, beta=0.6, views=slice(0, 1)):
-    """View 0 is the whole song, and views 1 to 5 are its excerpts."""
-    return mean_interval(hits(trials, alpha, beta)[:, views].mean(axis=1), trials["song"])
+def accuracy(scores, **how):
+    scores = fused(scores, **how)
+    return mean_interval(scores.correct, scores.units, weights=equal_voices(scores["person"]))
 
 
-def verdicts(name):
-    claims([by_id[name]])
-    return [finding.verdict for finding in by_id[name].findings]
+def by_singer(scores, **how):
+    scores = fused(scores, **how)
+    return {name: scores.correct[scores["truth"] == name].mean() for name in set(scores["truth"])}
 
 
-fig, ax = plt.subplots(figsize=(7.5, 3.4))
-for column, ((name, weights), hatch) in enumerate(
-    zip(MODELS.items(), ("//", "", ".."), strict=True)
-):
-    right = hits(by_song, *weights)[:, 0]
-    shares = [*(right[truth == v].mean() for v in range(len(voices))), right.mean()]
-    ax.bar(
-        np.arange(9) + 0.27 * (column - 1),
-        100 * np.array(shares),
-        0.27,
-        hatch=hatch,
-        edgecolor="white",
-        label=name.capitalize(),
-    )
-    glue(f"maddage-{name}", accuracy(by_song, *weights), ".0%")
-names = [
-    f"{name}\n({n})".replace(" ", "\n")
-    for name, n in zip([*voices, "All singers"], [*np.bincount(truth), len(truth)], strict=True)
-]
-ax.set_xticks(range(9), names)
-ax.set(xlabel="Singer (test songs)", ylabel="Songs named correctly (%)")
+shares = {name: by_singer(whole, **how) for name, how in MODELS.items()}
+order = sorted(shares["Vocal"], key=lambda name: (-shares["Vocal"][name], name))
+fig, ax = plt.subplots(figsize=(7.5, 4))
+for (name, share), marker, size in zip(shares.items(), "^os", (5, 4, 8), strict=True):
+    fill = "none" if name == "Combined" else "full"
+    heights = [100 * share[one] for one in order]
+    ax.plot(heights, marker, markersize=size, fillstyle=fill, label=name)
+ax.set_xticks(range(len(order)), order, rotation=90, fontsize="small", parse_math=False)
+ax.set(xlabel="Singer", ylabel="Songs named correctly (%)")
 fig.legend(loc="outside upper center", ncols=3)
 figure(
     "maddage-figure-6",
     fig,
-    caption="The paper's Figure 6, redrawn for `emotify-8`: each model alone, and the two combined. A missing bar is a zero.",
-    alt="Three bars for each of eight singers and for all together. Overall, the vocal and combined bars are equally high and the instrumental bar is less than half as high.",
+    caption="The paper's Figure 6, redrawn: each model alone, and the two combined. A dot inside a square means that combining changed nothing.",
+    alt="Three markers for each singer, with the singers in falling order of the vocal model's accuracy.",
 )
-assert verdicts("M4") == ["inconclusive", "holds"] * 2
-assert np.array_equal(hits(by_song)[:, 0], hits(by_song, 1, 0)[:, 0])
-assert accuracy(by_song, 0, 1).low > 1 / 8
-counts = by_song["counts"][:, 0].sum(axis=0)
+sets = {name: whole.where(protocol=name) for name in dict.fromkeys(whole["protocol"].tolist())}
+table(
+    ["Songs", "Singers", *MODELS],
+    [
+        [name, len(set(own["truth"])), *(f"{accuracy(own, **how):.0%}" for how in MODELS.values())]
+        for name, own in sets.items()
+    ],
+    caption="Songs named correctly in each set of singers, with 95% intervals.",
+)
+counts = singers.frames(our_whole).mean(axis=0)
 share = 0.6 * counts[1] / (counts[0] + 0.6 * counts[1])
-assert share < 0.1 and 100 < 5 * counts[1] / len(truth) < 500  # beats in five songs
-glue("maddage-tests", len(truth))
+assert share < 0.05
 glue("maddage-share", share, ".0%")
+glue("maddage-beats", counts[1], ".0f")
+glue("maddage-voices", ours["M4"].parts[0].primary.count)
 
 # %% [markdown]
-# The combination names {glue:text}`maddage-combined` of the {glue:text}`maddage-tests` test songs.
-# The instrumental model alone names {glue:text}`maddage-instrumental`, well above the one in eight
-# of chance: the accompaniment alone is a clue. But the vocal model alone names
-# {glue:text}`maddage-vocal`, and they are the very songs that the combination names, which is why
-# that interval has no width. So **M4 holds** against the instrumental model, but against the vocal
-# model, the comparison that motivates the paper, it is **inconclusive**.
+# The paper's sum gives the second model little chance to matter. A vocal beat adds ten terms to
+# {eq}`maddage-responses` and an instrumental beat adds one, and our songs have only about
+# {glue:text}`maddage-beats` instrumental beats each. So at $\beta = 0.6$ the band supplies
+# {glue:text}`maddage-share` of the weight in {eq}`maddage-score`. The authors may have meant the two
+# responses to be on comparable scales, and we try three such readings:
 #
-# One reason is arithmetic. A vocal beat adds ten terms to {eq}`maddage-responses` and an
-# instrumental beat adds one, so at $\beta = 0.6$ the band has only {glue:text}`maddage-share` of the
-# weight. Would more help? The paper chose $\beta$ on its own data. We sweep it over the test songs,
+# - *Beats weigh alike.* We take $\beta = 6$, so that an instrumental beat counts 0.6 of a vocal beat.
+# - *Mean responses.* Each $L_v$ is divided by its number of terms before the two are added.
+# - *Stretched responses.* Each model's responses are shifted and scaled so that the worst singer gets 0
+#   and the best gets 1.
+
+# %% tags=["hide-input"]
+show_readings("M4", "Claim M4: the combination's lead in songs named correctly.")
+over_vocal, over_band = ours["M4"].parts
+verdicts = quote("m4", over_vocal)
+assert ours["M4"].verdict == "too small" == verdicts["Whole songs (MIR-1K)"]
+assert [one.verdict(over_vocal.margin) for one in over_vocal.readings[:3]] == ["reversed"] * 3
+assert set(quote("m4-band", over_band).values()) == {"holds"}
+
+# %% [markdown]
+# On our corpora, the gain that **M4** predicts is **too small** to matter. The combination beats the
+# instrumental model, scoring {glue:text}`maddage-m4-band`. But against the vocal model, which is the
+# comparison that motivates the paper, it scores {glue:text}`maddage-m4`, a lead of
+# {glue:text}`maddage-m4-lead`. MIR-1K's whole songs give the same answer, and all three comparable scales
+# make the combination clearly worse than the vocal model alone.
+#
+# Would some other weight help? The paper chose $\beta$ on its own data. We sweep it over the test songs,
 # which flatters the best value, and use the sweep for nothing else.
 
 # %% tags=["hide-input"]
-betas, best_gain = np.geomspace(0.06, 60, 19), 0
-fig, axes = plt.subplots(1, 2, sharey=True)
-for ax, (title, views) in zip(
-    axes, {"Whole songs": slice(0, 1), "12 s excerpts": slice(1, 6)}.items(), strict=True
-):
-    for trials, label, colour, style in (
-        (by_song, "Songs held out", "C0", "-"),
-        (by_album, "Albums held out", "C1", "--"),
-    ):
-        value, low, high = 100 * np.array([accuracy(trials, 1, b, views) for b in betas]).T
-        ax.semilogx(betas, value, style, color=colour, label=label)
-        ax.fill_between(betas, low, high, color=colour, alpha=0.15, linewidth=0)
-        best_gain = max(best_gain, value.max() - 100 * accuracy(trials, 1, 0, views).value)
-        assert value[-1] < value[0]
-    ax.axvline(0.6, color="0.4", linestyle=":", linewidth=1)
-    ax.set_xticks([0.1, 0.6, 6, 60], ["0.1", "0.6", "6", "60"])
-    ax.set(title=title, xlabel=r"Instrumental weight $\beta$", ylim=(0, 100))
-axes[0].set_ylabel("Named correctly (%)")
-axes[1].legend()
+betas = np.geomspace(0.06, 60, 19)
+value, low, high = 100 * np.array([accuracy(whole, beta=b) for b in betas]).T
+fig, ax = plt.subplots()
+ax.semilogx(betas, value, label="Combined")
+ax.fill_between(betas, low, high, alpha=0.15, linewidth=0)
+ax.axhline(100 * accuracy(whole, beta=0).value, color="C1", linestyle="--", label="Vocal alone")
+ax.axvline(0.6, color="0.4", linestyle=":", linewidth=1)
+ax.set_xticks([0.1, 0.6, 6, 60], ["0.1", "0.6", "6", "60"])
+ax.set(xlabel=r"Instrumental weight $\beta$", ylabel="Songs named correctly (%)", ylim=(0, 102))
+ax.legend()
 figure(
     "maddage-beta",
     fig,
-    caption=r"Accuracy against $\beta$, with 95% intervals. The dotted line is the paper's value. At 6, an instrumental beat counts 0.6 of a vocal beat.",
-    alt="In both panels accuracy is flat for small weights and falls for large ones. The curve with albums held out lies far below the other.",
+    caption=r"Accuracy against $\beta$, with its 95% interval. The dotted line is the paper's value.",
+    alt="A curve of accuracy over the instrumental weight, beside a level line for the vocal model alone.",
 )
-assert best_gain < 5
-glue("maddage-best-gain", best_gain, ".1f")
+gains = [accuracy(our_whole, beta=b).value - accuracy(our_whole, beta=0).value for b in betas]
+assert over_vocal.beside[0].verdict(over_vocal.margin) == "too small"
+assert max(gains) < 0.01 and gains[-1] < -0.1
 
 # %% [markdown]
-# Even the luckiest weight gains only {glue:text}`maddage-best-gain` points over the vocal model
-# alone, and large weights do harm.
+# On our corpora no weight gains as much as one point, and large weights do harm. Two things remain in
+# the authors' favour. They trained on about seven whole records per singer, which give an instrumental
+# model far more beats than any of our sets can, MIR-1K's short songs included. And a karaoke singer
+# has no band of their own, so only Emotify's artists meet the paper's premise.
+# {numref}`maddage-readings-m4` shows them alone, and they gain nothing either.
 #
-# ## Does it widen the lead? (claim M5)
+# (claim-m5)=
+# ## Does it widen the lead? (M5)
 #
 # The paper's Figure 5 shows one song whose runner-up trails by 5% under the vocal model, and by 25%
-# under the combination. It does not say how the scores were normalised. We stretch each song's so
-# that the worst singer is 0 and the best is 1. The *lead*, or margin, is then 1 less the
-# runner-up's score.
+# under the combination. It does not say how the scores were normalised. We stretch each song's scores
+# so that the worst singer gets 0 and the best gets 1. The winner's *gap* is then 1 less the runner-up's
+# score. We compare the gaps of the same tests as for M4.
+
 
 # %% tags=["hide-input"]
-alone, both = (scores(by_song, 1, b)[:, 0] for b in (0, 0.6))
-widened = np.where(hits(by_song)[:, 0], margins(both) - margins(alone), -np.inf)
-best = widened.argmax()
+def gaps(scores):
+    """The winner's gap under the vocal model and under both, and the test where it grows most."""
+    alone, both = winners_lead(fused(scores, beta=0)), winners_lead(fused(scores))
+    return alone, both, np.where(fused(scores).correct, both - alone, -np.inf).argmax()
+
+
+alone, both, best = gaps(whole)
 fig, (left, right) = plt.subplots(1, 2, figsize=(7.5, 3.2), width_ratios=[1.5, 1])
-left.plot(range(1, 9), normalised(alone[best]), "o--", color="C1", label="Vocal")
-left.plot(range(1, 9), normalised(both[best]), "s-", color="C2", label="Combined")
-left.set(
-    xlabel="Singer, in the order of the bar chart",
-    ylabel="Normalised response",
-    title=f"A song by singer {truth[best] + 1}",
-)
+for name, style, colour in (("Vocal", "o--", "C1"), ("Combined", "s-", "C2")):
+    row = normalised(fused(whole, **MODELS[name]).matrix()[best])
+    row = row[~np.isnan(row)]
+    left.plot(np.arange(len(row)) + 1, row, style, color=colour, label=name)
+left.locator_params(axis="x", integer=True)
+left.set(xlabel="Enrolled singer", ylabel="Normalised response", title="One song")
 left.legend()
 right.axline((0, 0), slope=1, color="0.8", linewidth=1)
-right.plot(100 * margins(alone), 100 * margins(both), ".")
-right.plot(
-    100 * margins(alone)[best],
-    100 * margins(both)[best],
-    "o",
-    markersize=10,
-    fillstyle="none",
-    color="k",
-)
-right.set(xlabel="Lead, vocal (%)", ylabel="Lead, combined (%)", title="Every test song")
+right.plot(100 * alone, 100 * both, ".", markersize=3)
+right.plot(100 * alone[best], 100 * both[best], "ko", markersize=10, fillstyle="none")
+right.set(xlabel="Gap, vocal (%)", ylabel="Gap, combined (%)", title="Every test")
 figure(
     "maddage-figure-5",
     fig,
-    caption="Left: the paper's Figure 5, redrawn for the correctly named song whose lead grows most. Right: the winner's lead in every song, with that one ringed.",
-    alt="Left, two curves over eight singers that peak at the same singer. Right, points scattered closely along the diagonal, with one ringed point above it.",
+    caption="Left: the paper's Figure 5, redrawn for the correctly named song whose gap grows most. Right: the winner's gap in every test, with that one ringed.",
+    alt="Left, two curves of response over the enrolled singers. Right, points scattered about a diagonal, one of them ringed.",
 )
-assert verdicts("M5") == ["inconclusive"] * 2
-glue("maddage-best-lead", f"{margins(alone)[best]:.0%} to {margins(both)[best]:.0%}")
+show_readings("M5", "Claim M5: how much combining widens the winner's gap.")
+assert "holds" not in quote("m5", ours["M5"].parts[0]).values()
+assert ours["M5"].verdict == "too small"
+alone, both, best = gaps(our_whole)
+glue("maddage-best-gap", f"{alone[best]:.0%} to {both[best]:.0%}")
 
 # %% [markdown]
-# We too can pick a song whose lead grows, from {glue:text}`maddage-best-lead`. Over all songs there
-# is no clear change, and **M5 is inconclusive**.
+# On our corpora we too can pick a song whose gap grows, from {glue:text}`maddage-best-gap`. Over all
+# songs the gap is {glue:text}`maddage-m5`, a change of {glue:text}`maddage-m5-lead`, so the widening that
+# **M5** predicts is **too small** to matter. No other reading widens it clearly either.
 #
-# ## Short, mostly instrumental samples (claim M6)
+# (claim-m6)=
+# ## Are short, mostly instrumental samples harder? (M6)
 #
-# The paper warns that these may fail. We cut each test song into five excerpts of 12 s, analyse each
-# from scratch, and keep those in which the detector calls most beats instrumental. Each is paired
-# with its own whole song.
+# The paper warns that a sample may fail if it is less than half of the song and mostly instrumental. We
+# cut each test song into fifths, analyse each fifth from scratch, and keep those in which the detector
+# calls most beats instrumental. Each is paired with its own whole song.
 
 # %% tags=["hide-input"]
-assert verdicts("M6") == ["inconclusive"] * 2
-assert all(finding.difference.value > 0 for finding in by_id["M6"].findings)
-sparse = maddage.mostly_instrumental(by_song)
-assert hits(by_song)[:, 1:][sparse].mean() > 3 / 8
-glue("maddage-excerpts", accuracy(by_song, views=slice(1, 6)), ".0%")
-glue("maddage-short", sparse.sum())
+show_readings("M6", "Claim M6: the lead of whole songs over their mostly instrumental fifths.")
+(part,) = ours["M6"].parts
+assert set(quote("m6", part).values()) == {"holds"}
+assert part.beside[0].difference.high < part.primary.difference.low
+glue("maddage-m6-sung", difference(part, part.beside[0]))
 
 # %% [markdown]
-# The {glue:text}`maddage-short` such excerpts score lower than their songs, but not clearly so:
-# **M6 is inconclusive**. All excerpts together score {glue:text}`maddage-excerpts`. Even those with
-# little singing are named far more often than chance. What is the system hearing?
+# On our corpora, **M6 holds** in every reading. The whole songs and their mostly instrumental fifths
+# score {glue:text}`maddage-m6`, a loss of {glue:text}`maddage-m6-lead`. Shortness alone explains little
+# of that, since the mostly vocal fifths lose only {glue:text}`maddage-m6-sung`.
 #
+# (maddage-album-effect)=
 # ## The album effect
 #
-# Songs of one album share a studio, microphones, players and a mastering engineer, and most of our
-# test songs share an album with a training song. A system could score well by recognising albums.
-# Two tests can tell.
+# Songs of one album share a studio, microphones, players and a mastering engineer, and when songs are
+# divided at random, a test song often has album-mates in training. A system could then score well by
+# recognising albums. Two controls can tell. They are no part of the paper's method, and this section
+# always uses the book's own corpora.
 #
-# **Hold albums out.** Four singers have several albums. We test each album in turn, after training
-# on every other song of all eight singers. That changes the test songs and the amount of training
-# as well, so we also deal each singer's songs at random into *false albums* of the same sizes and
-# repeat the test. The two differ only in whether a song's album-mates can be in training.
+# **Hold albums out.** Of Emotify's artists, {glue:text}`maddage-album-singers` have several albums. We
+# divide each one's albums, not songs, between training and testing. That changes the amount of training
+# as well, so we also deal each artist's songs at random into *false albums* of the same sizes, and repeat
+# the test. The two differ only in whether a song's album-mates can be in training.
 #
-# **Take the singer away.** We train and test the whole system on accompaniments alone, as left by
-# the {ref}`learned separator <separator>`. This is a control, and no part of the paper's method.
+# **Take the singer away.** We train and test the whole system on accompaniments alone. Emotify's are what
+# the {ref}`learned separator <separator>` leaves. MIR-1K's were recorded on a channel of their own.
 
 # %% tags=["hide-input"]
-control = store.load("maddage-control")
+controls = singers.stored(controls=True)[PRIMARY]
+EMOTIFY = ["maddage-emotify", "maddage-emotify-others"]
+produced = controls.where(protocol=[f"{name}-controls" for name in EMOTIFY])
 rows = {
-    "Songs held out": by_song,
-    "Songs held out, voice removed": unnest("songs", control),
-    "False albums held out": shuffled,
-    "True albums held out": by_album,
-    "True albums held out, voice removed": unnest("albums", control),
+    "Emotify, songs held out": our_whole.where(protocol=EMOTIFY),
+    "The same, voice removed": produced.where(control="no voice"),
+    "False albums held out": produced.where(control="false albums"),
+    "True albums held out": produced.where(control="albums"),
+    "True albums, voice removed": produced.where(control="albums, no voice"),
+    "MIR-1K, songs held out": our_whole.where(protocol="maddage-mir1k"),
+    "MIR-1K, backing track alone": controls.where(protocol="maddage-mir1k-controls"),
 }
-fig, ax = plt.subplots(figsize=(7.5, 3.3))
-for offset, (name, weights), marker in zip((-0.22, 0, 0.22), MODELS.items(), "^os", strict=True):
-    estimates = {row: accuracy(trials, *weights) for row, trials in rows.items()}
+fig, ax = plt.subplots(figsize=(7.5, 4))
+for offset, (name, how), marker in zip((-0.22, 0, 0.22), MODELS.items(), "^os", strict=True):
+    estimates = {row: accuracy(scores, **how) for row, scores in rows.items()}
+    xlabel = "Songs named correctly (%)"
     plots.intervals(
-        ax,
-        estimates,
-        xlabel="Songs named correctly (%)",
-        scale=100,
-        reference=12.5,
-        offset=offset,
-        marker=marker,
-        label=name.capitalize(),
+        ax, estimates, xlabel=xlabel, scale=100, offset=offset, marker=marker, label=name
     )
+ax.vlines([100 / 8, 100 / 18], [-0.5, 4.5], [4.5, 6.5], color="0.4", linestyle=":", linewidth=1)
 fig.legend(loc="outside upper center", ncols=3)
 figure(
     "maddage-albums",
     fig,
-    caption="Accuracy under five conditions, with 95% intervals. The dotted line is chance. The top two rows share their test songs, as do the bottom three.",
-    alt="Dots with error bars in five rows. Removing the voice lowers accuracy only modestly; holding true albums out lowers it a great deal.",
+    caption="Accuracy under seven conditions, with 95% intervals. The dotted lines are chance. The three rows of albums test only the artists who have several.",
+    alt="Dots with error bars in seven rows. On Emotify, removing the voice leaves accuracy far above chance, and true albums score below false ones. On MIR-1K, backing tracks alone score at chance.",
 )
-effect = mean_interval(hits(shuffled)[:, 0] * 1.0 - hits(by_album)[:, 0], by_album["song"])
-voiceless = accuracy(rows["Songs held out, voice removed"])
-assert np.array_equal(shuffled["song"], by_album["song"]) and effect.low > 0
-assert all(accuracy(trials, 0, 1).low < 1 / 8 for trials in (by_album, shuffled))
-assert len(np.unique(by_album["truth"])) == 4
-assert voiceless.value > 0.7 * accuracy(by_song).value
-glue("maddage-album-songs", len(by_album["song"]))
-glue("maddage-false-albums", accuracy(shuffled), ".0%")
-glue("maddage-true-albums", accuracy(by_album), ".0%")
-glue("maddage-album-effect", Interval(*(100 * v for v in effect)), ".0f")
-glue("maddage-voiceless", voiceless, ".0%")
+sung, unsung, false, true, _, karaoke, backing = rows.values()
+false_by, true_by = by_singer(false), by_singer(true)
+effect = mean_interval([false_by[name] - true_by[name] for name in true_by], list(true_by))
+assert false_by.keys() == true_by.keys() and effect.low > 0
+assert accuracy(unsung).low > 2 / 8 and accuracy(unsung).value > 0.7 * accuracy(sung).value
+assert accuracy(backing).low < 1 / 18 < accuracy(backing).high
+assert accuracy(karaoke, alpha=0).low > 1 / 18 > accuracy(backing, alpha=0).low
+glue("maddage-album-singers", len(true_by))
+glue("maddage-album-loss", Interval(*(100 * v for v in effect)), ".0f")
+for name, scores in {"sung": sung, "unsung": unsung, "false": false, "true": true}.items():
+    glue(f"maddage-{name}", accuracy(scores).value, ".0%")
+glue("maddage-karaoke-band", accuracy(karaoke, alpha=0).value, ".0%")
 
 # %% [markdown]
-# On the same {glue:text}`maddage-album-songs` songs, the system names
-# {glue:text}`maddage-false-albums` with false albums held out and {glue:text}`maddage-true-albums`
-# with true ones: a loss of {glue:text}`maddage-album-effect` points. The instrumental model alone
-# cannot be told from chance on these singers, either way. And with songs held out and the voice
-# removed, the system still names {glue:text}`maddage-voiceless`. The separator leaves traces of the
-# voice, so that figure overstates what the band alone gives, but both tests point one way. On this
-# corpus, much of what the "singer" models know is the sound of an album.
+# The system names {glue:text}`maddage-false` of the songs with false albums held out and
+# {glue:text}`maddage-true` with true ones, a loss of {glue:text}`maddage-album-loss` points. And with
+# songs held out, removing the voice only lowers Emotify's {glue:text}`maddage-sung` to
+# {glue:text}`maddage-unsung`. The separator leaves traces of the voice, so that figure overstates what the
+# band alone gives, but both controls point one way. On produced music, much of what the "singer" models
+# know is the sound of a band and an album.
 #
-# That may also explain M4. The vocal model hears the band behind the singer
-# ({numref}`cepstra-music`), so the instrumental model has little to add. It also has little data:
-# 25 Gaussians learn from a few hundred beats. The paper's whole songs would give it more.
+# MIR-1K shows the opposite leak. Its backing tracks alone are named no better than chance, yet on the
+# mixtures the instrumental model names {glue:text}`maddage-karaoke-band` of the songs. It must be hearing
+# the singer, who is present in some of the beats that the detector calls instrumental.
+#
+# That may explain M4. The vocal model hears the band behind the singer ({numref}`cepstra-music`), and the
+# instrumental model hears some of the singer, so the second model has little that is new to add.
 #
 # ## What the paper left open
 #
 # | Left open | Our choice |
 # |:--|:--|
-# | A model's "response" to a frame | Its log-likelihood. Summed, as in {eq}`maddage-responses`; an exercise tries means |
+# | A model's "response" to a frame | Its log-likelihood. Summed, as in {eq}`maddage-responses`; other scales are readings |
 # | The covariances | Diagonal, with at least ten training frames per Gaussian, or else fewer Gaussians |
 # | Whether the singer models use marked or detected vocal frames | Detected, since users' songs have no marks |
 # | A test song with only one part | The empty sum is zero, so the other part decides |
 # | A singer enrolled with only one part | For the missing part, the mean of the other singers' responses |
 # | Silent frames | Dropped |
 #
+# The recipe `vocal-instrumental` has the recalled bank and no chord rules, which is one of the readings
+# above. Its settings `bank`, `chord_rules` and `scale` give the others.
+#
+# ## What a practitioner should conclude
+#
+# - Onsets in octave bands are a good way to find a beat, if double or half the tempo will do.
+# - To find the voice, use long frames, but do not expect the beat or the octave scale to add much. An SVM
+#   on ten cepstra is a weak detector; {ref}`separating first <vocals>` is far better.
+# - With a few minutes of music per singer, fit the vocal model and leave the instrumental one out.
+# - Test on a stretch with singing in it. That matters more than its length.
+# - Hold whole albums out, and try the accompaniment alone, before you believe that a system knows a voice.
+#
 # ## Exercises
 #
 # ```{exercise}
 # :label: maddage-means
-# Suppose that a response were each part's *mean* log-likelihood, so that the band gets 0.6 of the
-# voice's weight however few its frames. Does this reading rescue M4?
+# Show that the reading with mean responses picks the same singer as the paper's sum does with a weight
+# that differs from song to song. How large is that weight in a typical song?
 # ```
 #
 # ```{solution-start} maddage-means
 # :class: dropdown
 # ```
+# The means give $L_v^{\text{voc}} / T_{\text{voc}} + 0.6\, L_v^{\text{ins}} / T_{\text{ins}}$. Multiplying
+# by $T_{\text{voc}}$ changes no singer's rank, and leaves {eq}`maddage-fusion` with
+# $\beta = 0.6\, T_{\text{voc}} / T_{\text{ins}}$.
 
 # %%
-means = by_song["sums"][:, 0] / np.maximum(by_song["counts"][:, 0, None], 1)
-right = (means @ [1, 0.6]).argmax(axis=1) == truth
-gain = mean_interval(right * 1.0 - hits(by_song, 1, 0)[:, 0], by_song["song"])
-print(f"accuracy {right.mean():.0%}; gain over the vocal model {gain:+.0%}")
-assert gain.value <= 0
+mixed = our_whole.take((singers.frames(our_whole) > 0).all(axis=1))  # songs with both parts
+T_voc, T_ins = singers.frames(mixed).T
+weights = 0.6 * T_voc / T_ins
+print(f"median weight {np.median(weights):.0f}")
+assert np.median(weights) > 6
+for row in range(0, len(mixed), 20):
+    song = mixed.take([row])
+    assert fused(song, beta=weights[row])["best"] == fused(song, scale="mean")["best"]
 
 # %% [markdown]
-# No. It multiplies $\beta$ by each song's $T_{\text{voc}}/T_{\text{ins}}$, and
-# {numref}`maddage-beta` has shown that large weights do harm.
+# That lies where {numref}`maddage-beta` is falling.
 #
 # ```{solution-end}
 # ```
 #
 # ```{exercise}
 # :label: maddage-mates
-# Look for the album effect without training again. With songs held out, split the test songs by
-# whether their album is among the training songs, and compare the accuracies. Why is this weaker
+# Look for the album effect without training again. With songs held out, split Emotify's tests by
+# whether the song's album is among the training songs, and compare the accuracies. Why is this weaker
 # evidence than the false albums?
 # ```
 #
@@ -410,17 +571,21 @@ assert gain.value <= 0
 # ```
 
 # %%
-album = emotify.albums()
-heard = {row["album"] for row in emotify.table() if row["split"] == "train"}
-familiar = np.array([album[song] in heard for song in by_song["song"]])
-right = hits(by_song)[:, 0]
-print(f"album heard: {right[familiar].sum()} of {familiar.sum()}")
+album, familiar, right = emotify.albums(), [], []
+for experiment in singers.EXPERIMENTS[:2]:
+    for fold in experiment.protocols[experiment.name]().folds:
+        tests = fused(our_whole.where(protocol=experiment.name, fold=fold.name))
+        enrolled = {album[song.group] for song in fold.train}
+        familiar += [album[song] in enrolled for song in tests["group"]]
+        right += tests.correct.tolist()
+familiar, right = np.array(familiar), np.array(right)
+print(f"album enrolled: {right[familiar].sum()} of {familiar.sum()}")
 print(f"album new: {right[~familiar].sum()} of {(~familiar).sum()}")
 assert right[familiar].mean() > right[~familiar].mean() and familiar.mean() > 0.5
 
 # %% [markdown]
-# The two groups are different songs by different singers, and one is tiny. Singers with several
-# albums may simply be more varied.
+# The two groups are different songs, largely by different singers. Singers with several albums may
+# simply be more varied.
 #
 # ```{solution-end}
 # ```

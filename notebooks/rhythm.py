@@ -361,8 +361,8 @@ fig.legend(loc="outside upper center", ncols=3)
 figure(
     "rhythm-chords",
     fig,
-    caption="The change of chord at every eighth note of the generated music, and the places that the three rules chose. A line with no marker lies between beats.",
-    alt="Vertical lines of uneven height along nineteen seconds. Most of the tallest carry the square that marks a bar.",
+    caption="The change of chord at every eighth note of the generated music, and the places that the three rules chose. A line with no marker lies between beats. The tune changes the chroma too, so only the averages can be trusted.",
+    alt="Vertical lines of uneven height along nineteen seconds. The squares that mark bars are high on average, but some other lines are higher.",
 )
 
 # %% [markdown]
