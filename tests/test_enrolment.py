@@ -84,6 +84,16 @@ def test_trimming_is_the_same_for_any_blocks_and_on_disk(song, monkeypatch):
     assert np.array_equal(np.concatenate(list(pieces)), whole)
 
 
+@pytest.mark.parametrize("song", [False, True])
+def test_a_lone_word_over_a_faint_hum_is_not_taken_for_a_bang(song):
+    hum = signal.sawtooth(2 * np.pi * 100 * np.arange(2 * SR) / SR)
+    for digit in starter.digits():
+        word = np.pad(digit.load(), SR // 2)[: 2 * SR]
+        audio = word + at(hum[: len(word)], word, -30)
+        kept = np.concatenate(list(trimming.trim([audio], sr=SR, song=song)))
+        assert kept @ kept > 0.95 * (audio @ audio), digit.path
+
+
 def test_a_song_is_not_trimmed():
     audio = starter.song().load()[5 * SR : 65 * SR]
     assert np.array_equal(np.concatenate(list(trimming.trim([audio], sr=SR, song=True))), audio)

@@ -10,6 +10,7 @@ from tempfile import SpooledTemporaryFile
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from sidlib.features.voicing import FRAME_SECONDS, HOP_SECONDS, pitch_and_envelope
 from sidlib.io.audio import rebuffer
@@ -20,8 +21,10 @@ BLOCK = 400
 CHANGE_REACH, MIN_CHANGE = 8, 0.2  # the log envelope of steady noise deviates by about 0.12
 REACH = 8  # consonants lie this close to a vowel
 PAUSE = 20  # a quiet stretch that is no longer than this, beyond the reach, stays
-LOUD = 0.03
-PITCHED_BANG, LONGEST_BANG = 30, 20
+LOUD = 0.03  # above this, a sound is no pause
+RISE = 3  # of a vowel, over the quietest frame within reach
+PITCHED_BANG, LONGEST_BANG = 30, 20  # a thud may have a pitch, if it is this loud and brief
+VOICE_PER_BANG = 12
 MEMORY_BYTES = 1 << 27  # about 35 minutes; longer audio waits in a nameless temporary file
 
 
@@ -64,11 +67,14 @@ def survey(sr: int, audio: np.ndarray) -> np.ndarray:
 def frames_to_keep(surveyed: np.ndarray, *, song: bool) -> np.ndarray:
     """Which frames of a `survey` belong to the speech or the song; all, if none seems to."""
     power, (pitched, changing) = surveyed[0], surveyed[1:] > 0
-    limits = SONG if song else SPEECH
     voiced = pitched & changing
     voiced &= _around(voiced, 2) * 5 > 1.5  # noise has a pitch now and then, but not for long
+    if not song:  # a syllable rises above its surroundings, and a hum beside it does not
+        nearby = sliding_window_view(np.pad(power, REACH, mode="edge"), 2 * REACH + 1)
+        voiced &= power > RISE * nearby.min(axis=1)
     if not (count := voiced.sum()):
         return np.ones(len(power), bool)
+    limits = SONG if song else SPEECH
     # Far enough from the loudest that no bang sets it, and near enough that no distant talk does.
     level = np.sort(power[voiced])[-1 - max(count // 10, min(count // 3, LONGEST_BANG))]
     loud, too_loud = power > LOUD * level, power > PITCHED_BANG * level
@@ -76,11 +82,17 @@ def frames_to_keep(surveyed: np.ndarray, *, song: bool) -> np.ndarray:
     if not song and (too_loud & voiced).sum() <= LONGEST_BANG:
         bang |= too_loud
     bang = _whole_runs(bang | (loud & ~voiced), bang)
+    # With little voice for each bang, the bangs may be syllables whose pitch was missed.
+    sure = (voiced & ~bang).sum() >= VOICE_PER_BANG * max(1, np.sum(bang[1:] > bang[:-1]) + bang[0])
+    bang &= sure
     kept = _around(voiced & ~bang & (power > limits.faint * level), REACH) > 0
-    if song:
+    if song or not sure:
         kept |= loud & (pitched | changing)
-    long = _whole_runs(~kept, ~kept, more_than=PAUSE)
-    return ~(bang | long if song else bang | long | _whole_runs(~kept, loud))
+    cut = bang | _whole_runs(~kept, ~kept, more_than=PAUSE)
+    if not song and sure:
+        ends = ~np.logical_or.accumulate(kept) | ~np.logical_or.accumulate(kept[::-1])[::-1]
+        cut |= _whole_runs(ends, loud)
+    return ~cut
 
 
 def trim(blocks: Iterable[np.ndarray], *, sr: int, song: bool) -> Iterator[np.ndarray]:
