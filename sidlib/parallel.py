@@ -2,16 +2,17 @@
 
 import logging
 import os
+import pickle
 import signal
 import sys
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, lru_cache, partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -19,12 +20,18 @@ from threadpoolctl import ThreadpoolController
 from sidlib.errors import InputError
 from sidlib.progress import log, progress
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 CONNECT_SECONDS = 10
+WORKER_SECONDS = 30  # how long a cluster may be without a worker
+MAX_SUBMITTED = 2000  # items that a cluster is given at once
 MAX_THREADS = 4  # each holds a piece of audio, so this bounds memory
 
 _threads = ContextVar("threads", default=1)
+_cluster: ContextVar["tuple[Client, str] | None"] = ContextVar("cluster", default=None)
 
 
 def parallel_map(
@@ -43,7 +50,13 @@ def parallel_map(
     jobs = jobs or _default_jobs()
     threads = 1 if len(items) > 1 else min(MAX_THREADS, jobs if jobs > 0 else os.cpu_count() or 1)
     call = partial(_on_one_thread, function, threads)
-    results = map(call, items) if jobs == 1 or len(items) < 2 else _spread(call, items, jobs)
+    results: Iterator[Result]
+    if jobs == 1 or len(items) < 2:
+        results = map(call, items)
+    elif connection := _cluster.get():
+        results = _on_cluster(call, items, *connection)
+    else:
+        results = _spread(call, items, jobs)
     return progress(results, total=len(items), title=title)
 
 
@@ -77,8 +90,6 @@ def cluster(address: str) -> Iterator[None]:
 
     The workers need this version of sidlib, and must see the audio under the same paths.
     """
-    from joblib import parallel_config
-
     try:
         from distributed import Client
     except ImportError:
@@ -88,12 +99,65 @@ def cluster(address: str) -> Iterator[None]:
     except (OSError, ValueError) as error:
         raise InputError(f"{address}: no Dask scheduler answers there ({error})") from None
     with client:
+        _await_worker(client, address, 2 * WORKER_SECONDS)  # they may still be starting
+        token = _cluster.set((client, address))
         try:
-            client.wait_for_workers(1, timeout=6 * CONNECT_SECONDS)
-        except TimeoutError:
-            raise InputError(f"{address}: the scheduler has no workers") from None
-        with parallel_config(backend="dask"):
             yield
+        finally:
+            _cluster.reset(token)
+
+
+def _await_worker(client: "Client", address: str, seconds: float) -> None:
+    """Return once the cluster can work, or say why it cannot."""
+    with suppress(OSError, AttributeError):  # the client drops its `scheduler` on losing it
+        if client.status == "running":
+            try:
+                return client.wait_for_workers(1, timeout=seconds)
+            except TimeoutError:
+                problem = f"the scheduler has had no workers for {seconds:g} s"
+                raise InputError(f"{address}: {problem}; start one and run this again") from None
+    raise InputError(f"{address}: the scheduler stopped answering; restart it and run this again")
+
+
+def _on_cluster(
+    call: Callable[[Item], Result], items: Sequence[Item], client: "Client", address: str
+) -> Iterator[Result]:
+    """Dask waits for workers without end, so look at the cluster whenever a result is late."""
+    from cloudpickle import dumps
+    from distributed import KilledWorker
+
+    def result(future: Future[Result]) -> Result:
+        while not wait([future], timeout=1).done:
+            _await_worker(client, address, WORKER_SECONDS)
+        if future.cancelled():
+            raise InputError(f"{address}: the scheduler stopped, or dropped the work")
+        return future.result()
+
+    _await_worker(client, address, WORKER_SECONDS)
+    with warnings.catch_warnings(action="ignore"):  # that a model is large
+        # Sent once, as a task: unlike scattered data, a task outlives the worker that holds it.
+        shared = client.submit(bytes, dumps(call), pure=False)
+    executor, pending = client.get_executor(pure=False), deque[Future[Result]]()
+    try:
+        for index, item in enumerate(items):
+            if client.status != "running":
+                _await_worker(client, address, WORKER_SECONDS)
+            pending.append(executor.submit(_call_pickled, shared, dumps(item), priority=-index))
+            if len(pending) > MAX_SUBMITTED:
+                yield result(pending.popleft())
+        while pending:
+            yield result(pending.popleft())
+    except KilledWorker as error:
+        problem = "every worker that took one piece of the work died, perhaps for memory"
+        raise InputError(f"{address}: {problem}") from error
+    finally:
+        if pending and client.status == "running":
+            with suppress(OSError):
+                executor.shutdown(wait=False)  # cancels what is left
+
+
+def _call_pickled(call: bytes, item: bytes) -> Any:
+    return pickle.loads(call)(pickle.loads(item))
 
 
 def _default_jobs() -> int:

@@ -49,6 +49,23 @@ def start():
         yield module
 
 
+@pytest.fixture
+def dask(tmp_path, start):
+    """A scheduler on loopback: its address, its process, and a function that starts a worker."""
+    pytest.importorskip("distributed")
+    contact = tmp_path / "scheduler.json"
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    common = (*LOOPBACK, "--scheduler-file", contact)
+    scheduler = start("distributed.cli.dask_scheduler", *common, "--port=0", **quiet)
+    wait_until(lambda: contact.exists() and contact.read_text().rstrip().endswith("}"))
+
+    def start_worker(cache=tmp_path / "cache"):
+        worker = ("distributed.cli.dask_worker", *common, "--no-nanny", "--nthreads=1")
+        return start(*worker, env=os.environ | {"SIDLIB_CACHE": str(cache)}, **quiet)
+
+    return json.loads(contact.read_text())["address"], scheduler, start_worker
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 120
     while not condition():
@@ -122,18 +139,13 @@ def test_a_scheduler_that_is_not_there_gets_one_line(capsys, monkeypatch):
 
 @posix
 @pytest.mark.slow
-def test_dask_gives_the_same_answers_when_a_worker_is_killed(tmp_path, start):
+def test_dask_gives_the_same_answers_when_a_worker_is_killed(tmp_path, start, dask):
     distributed = pytest.importorskip("distributed")
     sidlib.train(voice_folder(tmp_path / "voices", 2, 2), jobs=1).save(tmp_path / "model")
     files = [path.relative_to(tmp_path) for path in clips(tmp_path / "clips", 12, 15)]
-    contact, caches = tmp_path / "scheduler.json", [tmp_path / "first", tmp_path / "second"]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    common = (*LOOPBACK, "--scheduler-file", contact)
-    start("distributed.cli.dask_scheduler", *common, "--port=0", **quiet)
-    wait_until(lambda: contact.exists() and contact.read_text().rstrip().endswith("}"))
-    address = json.loads(contact.read_text())["address"]
-    worker = ("distributed.cli.dask_worker", *common, "--no-nanny", "--nthreads=1")
-    workers = [start(*worker, env=os.environ | {"SIDLIB_CACHE": str(c)}, **quiet) for c in caches]
+    caches = [tmp_path / "first", tmp_path / "second"]
+    address, _, start_worker = dask
+    workers = [start_worker(cache) for cache in caches]
     with distributed.Client(address) as client:
         client.wait_for_workers(2, timeout=120)
 
@@ -141,19 +153,65 @@ def test_dask_gives_the_same_answers_when_a_worker_is_killed(tmp_path, start):
         return start("sidlib", *arguments, cwd=tmp_path)
 
     remote = command("identify", "model", *files, "--json", "--scheduler", address)
-    wait_until(lambda: any(caches[0].glob("*/*.npz")))
+    wait_until(lambda: any(caches[0].glob("*/*.arrays")))
     workers[0].kill()
-    done_by_then = sum(len(list(cache.glob("*/*.npz"))) for cache in caches)
+    done_by_then = sum(len(list(cache.glob("*/*.arrays"))) for cache in caches)
     answers, errors = remote.communicate(timeout=300)
     assert remote.returncode == 0, errors
     assert done_by_then < len(files) == len(answers.splitlines())
-    assert any(caches[1].glob("*/*.npz"))
+    assert any(caches[1].glob("*/*.arrays"))
     assert answers == command("identify", "model", *files, "--json", "--jobs=1").communicate()[0]
 
     for out, where in (("far", f"--scheduler={address}"), ("near", "--jobs=1")):
         assert command("separate", *files[:2], "--out", out, where).wait() == 0
     far, near = (soundfile.read(tmp_path / out / "1.voice.wav")[0] for out in ("far", "near"))
     assert np.array_equal(far, near)
+
+
+@posix
+@pytest.mark.slow
+def test_work_waits_for_a_new_worker_but_not_forever(dask, monkeypatch):
+    address, _, start_worker = dask
+    worker = start_worker()
+    with parallel.cluster(address):
+        monkeypatch.setattr(parallel, "MAX_SUBMITTED", 2)
+        with pytest.raises(ZeroDivisionError):
+            list(parallel.parallel_map(lambda n: 1 / n, [1, 0, 1, 1, 1], jobs=-1))
+        results = parallel.parallel_map(lambda n: time.sleep(0.2) or n, range(6), jobs=-1)
+        assert next(results) == 0
+        worker.kill()
+        start_worker()
+        assert list(results) == [1, 2, 3, 4, 5]
+
+        monkeypatch.setattr(parallel, "WORKER_SECONDS", 0.5)
+        results = parallel.parallel_map(os._exit, [1, 1], jobs=-1)  # ends the last worker
+        for work in (results, parallel.parallel_map(abs, [1, 2], jobs=-1)):
+            with pytest.raises(sidlib.InputError, match=f"{address}: .* no workers"):
+                list(work)
+
+
+@posix
+@pytest.mark.slow
+@pytest.mark.parametrize("victim", ["worker", "scheduler"])
+def test_training_stops_with_one_line_when_the_cluster_dies(
+    tmp_path, dask, capfd, monkeypatch, victim
+):
+    address, scheduler, start_worker = dask
+    process = {"worker": start_worker(), "scheduler": scheduler}[victim]
+    source, real = voice_folder(tmp_path / "voices", 2, 2), parallel.progress
+
+    def progress(results, **options):
+        for result in real(results, **options):
+            monkeypatch.setattr(parallel, "WORKER_SECONDS", 0.5)
+            process.kill()
+            yield result
+
+    monkeypatch.setattr(parallel, "progress", progress)
+    monkeypatch.setattr(parallel, "MAX_SUBMITTED", 1)
+    command = ["train", str(source), f"--out={tmp_path}/model", "--recipe=speaker"]
+    assert main([*command, "--scheduler", address]) == 1
+    (error,) = (line for line in capfd.readouterr().err.splitlines() if "%" not in line)
+    assert f"{address}: the scheduler" in error and not (tmp_path / "model").exists()
 
 
 @pytest.mark.slow
