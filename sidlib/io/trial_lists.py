@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 from sidlib.errors import InputError
@@ -51,6 +52,7 @@ def read_pairs(source: str | os.PathLike[str]) -> list[Pair]:
     titles = {tuple(_cells(line, separator)) for line in lines[:first]}
     lines = [_spaced(line, separator) for line in lines]
     pairs: list[Pair] = []
+    find = cache(partial(locate, listing=path))  # a long list names each file many times
     for line, row in read_rows(lines, first, separator, path):
         cells, where = list(filter(None, row)), f"{path}, line {line}"
         if tuple(cells) in titles:  # repeated where two lists were joined
@@ -63,7 +65,7 @@ def read_pairs(source: str | os.PathLike[str]) -> list[Pair]:
             raise InputError(
                 f"{where}: has {has}, unlike line {first + 1}; label all trials or none"
             )
-        pairs.append(Pair(same, locate(enrolment, path), locate(test, path)))
+        pairs.append(Pair(same, find(enrolment), find(test)))
     return pairs
 
 
