@@ -306,3 +306,8 @@ def test_a_broken_trial_list_is_told_so(tmp_path, text, cause):
     assert is_pair_list(path)
     with pytest.raises(InputError, match=cause):
         read_pairs(path)
+
+
+def test_an_inch_mark_is_no_stray_quote(tmp_path):
+    text = 'path,label,group\na.wav,x,12" mix\nb.wav,y,7"\nc.wav,z,lp\n'
+    assert [one.group for one in read_source(listing(tmp_path, text))] == ['12" mix', '7"', "lp"]

@@ -44,7 +44,9 @@ def read_rows(lines: Sequence[str], first: int, separator: str, listing: Path) -
             own = lines[start : first + reader.line_num]
             cells, text = [cell.strip() for cell in row], "".join(own)
             if '"' in text and not grammar.fullmatch(text):
-                raise csv.Error('a quote is stray or unclosed (write 12" mix as "12"" mix")')
+                raise csv.Error(
+                    "a quote is stray or unclosed (inside a quoted cell, write it twice)"
+                )
             if len(own) > 1 and _swallows(own, cells, separator, listing):
                 raise csv.Error(f"a quoted cell takes in the rows down to line {start + len(own)}")
             if any(cells):
@@ -86,11 +88,12 @@ def names_recording(cell: str, listing: Path) -> bool:
 
 
 def _grammar(separator: str) -> re.Pattern[str]:
-    """A row whose cells are each quoted whole, or else hold only quotes that pair up."""
+    """A row whose cells are each quoted whole, or else hold only paired quotes and inch marks."""
     between = re.escape(separator)
     padding = "" if separator == " " else " *+"
     plain = f'[^"\n{between}]'
-    cell = f'{padding}(?:"(?:[^"]|"")*+"{padding}|{plain}++(?:"{plain}*+"{plain}*+)*+|)'
+    inside = rf'(?:"{plain}*+"|(?<=\d)")'
+    cell = f'{padding}(?:"(?:[^"]|"")*+"{padding}|{plain}++(?:{inside}{plain}*+)*+|)'
     return re.compile(rf"{cell}(?:{between}{cell})*+\s*")
 
 
