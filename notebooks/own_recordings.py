@@ -10,16 +10,20 @@
 # papermill own_recordings.ipynb mine.ipynb -p source ~/voices -p recipe singer -p out results
 # ```
 #
+# The model and the report are kept in the folder `out`. If you give none, the page makes a new folder, such as `sidlib-results-1`, where it runs. It never replaces a file.
+#
 # Every number here is computed in this build. With no `source`, the page uses four speakers of the starter corpus. Each has their own language and microphone, so the results are far better than you should expect.
 
 # %% tags=["parameters"]
 source = ""  # a folder with one subfolder per voice, or a CSV manifest
 recipe = "speaker"  # for speech; "singer" for songs
-out = ""  # a folder to keep the model and the report in
+out = ""  # a folder for the model and the report; by default a new one, here
 
 # %% tags=["hide-input"]
+import os
 import shutil
 from collections import Counter
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -31,6 +35,7 @@ import sidlib
 from sidlib import plots
 from sidlib.book.display import figure, glue, listen, setup, table
 from sidlib.corpora import starter
+from sidlib.evaluation.tables import percent
 from sidlib.experiments.evaluate import evaluate
 from sidlib.io.files import check_writable
 from sidlib.io.manifest import read_source
@@ -39,7 +44,10 @@ from sidlib.report import write_report
 setup()
 demonstration = not source  # the page's assertions about results hold for the starter alone
 scratch = TemporaryDirectory()
-out = Path(str(out or scratch.name)).expanduser()
+if not out:
+    fresh = (Path(f"sidlib-results-{number}") for number in count(1))
+    out = next(folder for folder in fresh if not os.path.lexists(folder))
+out = Path(str(out)).expanduser()
 for name in ("voices.model", "report.html"):
     if (out / name).exists():
         raise sidlib.InputError(f"{out / name} exists; move it, or choose another `out`")
@@ -109,20 +117,20 @@ model
 # sidlib identify voices.model new.mp3
 # ```
 #
-# `identify` takes a path, an array or, as here, a listed recording. It returns a score for each voice, and a label. The label is `None`, which the command prints as `unknown`, unless the top score is higher than a stranger's is likely to be.
+# `identify` takes a path, an array or, as here, a listed recording. Its answer holds the `best` voice and that voice's calibrated `score`. The `label` is that voice only if the score exceeds a `threshold`, which a stranger's score seldom does. Otherwise the label is `None`, which the command prints as `unknown`, and `reason` says why.
 
 # %%
 answers = [model.identify(one) for one in questions]
 
 # %% tags=["hide-input"]
 rows = [
-    (one.path.name, one.label, answer.label or "unknown", f"{max(answer.scores.values()):.1f}")
-    for one, answer in zip(questions, answers, strict=True)
+    (one.label, a.best, f"{a.score:.1f}", f"{a.threshold:.1f}", a.label or f"unknown: {a.reason}")
+    for one, a in zip(questions, answers, strict=True)
 ]
-table(["File", "Truth", "Answer", "Top score"], rows)
+table(["Truth", "Best", "Score", "Threshold", "Answer"], rows)
 if demonstration:
     assert [answer.label for answer in answers[:-1]] == model.voices
-    assert np.argmin([max(answer.scores.values()) for answer in answers]) == len(answers) - 1
+    assert np.argmin([answer.score for answer in answers]) == len(answers) - 1
     mistaken = answers[-1].label
     glue("own_recordings-stranger", f"{mistaken}, which is wrong" if mistaken else "unknown")
     asked = starter.voices(starter.PLAYABLE, takes=4)[3::4]
@@ -158,15 +166,17 @@ table(["Truth", "Claim", "Verdict", "Score"], rows)
 assert not demonstration or (verdicts[-1].accepted and verdicts[-1].score > verdicts[0].score)
 
 # %% [markdown]
-# On the starter, the newcomer's own claim is now accepted. The threshold aims to let through one impostor in a hundred; `--rate 0.001` asks for one in a thousand, and turns away more true claims.
+# On the starter, the newcomer's own claim is accepted. The threshold aims to let through one impostor in a hundred; `--rate 0.001` asks for one in a thousand, and turns away more true claims.
 #
 # ## Keep the model
 #
 # The model that we keep learns from everything, the groups that we held back included.
 
 # %%
-sidlib.train(source, recipe=recipe).save(out / "voices.model")
-sidlib.load_model(out / "voices.model")
+final = sidlib.train(source, recipe=recipe)
+check_writable(out / "voices.model")  # refuses to replace a file
+final.save(out / "voices.model")
+print(f"Kept {final} in {out / 'voices.model'}")
 
 # %% [markdown]
 # ## Find out how far to trust it
@@ -180,14 +190,30 @@ sidlib.load_model(out / "voices.model")
 # %%
 rival = "mfcc-gmm" if recipe == "singer" else "mfdwc"
 found = evaluate(source, [recipe, rival], folds=3)
+check_writable(out / "report.html")
 write_report(found, out / "report.html")
-print(found, *found.notes, *found.errors, sep="\n")
+print(found.headline(), *found.notes, *found.errors, sep="\n")
+print(f"Kept the report in {out / 'report.html'}")
 
 # %% tags=["hide-input"]
-trials = found.trials[recipe]
+figures = found.figures["clean"]
+shares = ["accuracy", "right", "unknown", "wrong", "strangers named", "EER"]
+rows = [
+    [share, *(percent(own[share]) if share in own else "–" for own in figures.values())]
+    for share in shares
+]
+table(["Figure", *figures], rows, caption=f"{found.extent()} Brackets hold 95% intervals.")
+assert all(np.isclose(sum(own[k].value for k in shares[1:4]), 1) for own in figures.values())
+assert all(own["right"].value <= own["accuracy"].value for own in figures.values())
+
+# %% [markdown]
+# *Accuracy* is the forced choice: how often the true voice has the top score, when some voice must be chosen. `identify` may also answer `unknown`, so the next three rows are what you will see in use. They divide the same tests into *right* names, *unknown* answers and *wrong* names. The share of right names can never exceed the accuracy, and on short or noisy recordings it can be far lower. For *strangers named*, `evaluate` leaves out half of the voices at a time, and counts how often their recordings are given a name all the same.
+
+# %% tags=["hide-input"]
+trials = found.main[recipe]
 own, others = trials.sides()
 fig, ax = plt.subplots(figsize=(7.5, 2.2))
-jitter = np.random.default_rng(0).uniform(-0.25, 0.25, trials.scores.size)
+jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(own) + len(others))
 for row, scores in enumerate((others, own)):
     shown = scores[:: 1 + len(scores) // 2000]
     ax.plot(shown, row + jitter[: len(shown)], "xo"[row], c=plots.COLOURS[1 - row], alpha=0.7)
@@ -200,12 +226,12 @@ figure(
     "Where the two rows overlap, no threshold avoids mistakes.",
     alt="Two rows of marks along a score axis: the true voices' scores lie to the right of the others.",
 )
-glue("own_recordings-tests", len(trials.files))
-glue("own_recordings-low", trials.accuracy.low, ".0%")
-assert not demonstration or (trials.accuracy.value == 1 and trials.accuracy.low < 0.9)
+glue("own_recordings-tests", len(trials))
+glue("own_recordings-low", trials.accuracy().low, ".0%")
+assert not demonstration or (trials.accuracy().value == 1 and trials.accuracy().low < 0.9)
 
 # %% [markdown]
-# Read the brackets first. On the starter, all {glue:text}`own_recordings-tests` tests are right, yet so few are consistent with an accuracy as low as {glue:text}`own_recordings-low`. Only more groups narrow that; cutting the same ones into more files does not. *Accuracy* is how often the true voice has the top score. The *equal error rate* (EER) measures the overlap of the two rows in {numref}`own_recordings-scores`, and is derived in {ref}`verification`.
+# Read the brackets first. On the starter, all {glue:text}`own_recordings-tests` forced choices are right, yet so few are consistent with an accuracy as low as {glue:text}`own_recordings-low`. Only more groups and voices narrow that; cutting the same groups into more files does not. The *equal error rate* (EER) measures the overlap of the two rows in {numref}`own_recordings-scores`, and is derived in {ref}`verification`.
 #
 # Then open `report.html`, and listen to the worst mistakes that it lists. The most confident ones are where to look for a file in the wrong folder, a guest singer or a track with no voice.
 #
@@ -239,7 +265,7 @@ folder = starter_folder("copies", takes)
 soundfile.write(folder / takes[0].label / "copy.flac", 0.1 * takes[0].load(22050), 22050)
 copied = evaluate(folder, "speaker")
 print(*copied.notes, copied.extent(), sep="\n")
-assert len(set(copied.trials["speaker"].group)) == len(takes)
+assert len(set(copied.main["speaker"]["group"])) == len(takes)
 
 # %% [markdown]
 # ```{solution-end}

@@ -25,6 +25,12 @@ def _share(text: str) -> float:
     raise ArgumentTypeError(f"expected a share between 0 and 1, such as 0.01, not {text!r}")
 
 
+def _recipe(text: str) -> str:
+    if text not in RECIPES and ":" not in text:
+        raise ArgumentTypeError(f"expected {', '.join(RECIPES)} or module:function, not {text!r}")
+    return text
+
+
 def parser() -> ArgumentParser:
     """The parser. It sets `module` and `command`, which name the function to call."""
     top = ArgumentParser(prog="sidlib", description="Tell who is singing or speaking.")
@@ -70,17 +76,25 @@ def parser() -> ArgumentParser:
         "--rate", type=_share, default=0.01, help="the share of impostors to let through (0.01)"
     )
 
-    one = command("evaluate", "evaluate", "compare recipes on your own recordings")
-    one.add_argument("source", type=Path, metavar="SOURCE", help=f"{SOURCE}, or a trial list")
+    one = command("evaluate", "evaluate", "compare recipes on your recordings or on a protocol")
+    one.add_argument(
+        "source",
+        metavar="SOURCE|PROTOCOL",
+        help=f"{SOURCE}; a trial list; or a protocol, such as librispeech-29",
+    )
     one.add_argument(
         "--recipe",
-        choices=RECIPES,
+        type=_recipe,
         action="append",
-        metavar="NAME",
-        help=f"{recipes}; repeat it to compare (singer and speaker)",
+        metavar="NAME|module:function",
+        help=f"{recipes}, or your function from audio to a vector; repeat it to compare "
+        "(singer and speaker; on a protocol, only its stored systems)",
     )
-    one.add_argument("--report", type=Path, metavar="FILE.html", help="also write a report")
     one.add_argument("--folds", type=int, default=5, metavar="N", help="of cross-validation (5)")
+    one.add_argument("--repeats", type=int, default=1, metavar="N", help="deals of the folds (1)")
+    one.add_argument("--scores", type=Path, metavar="FILE.csv", help="write every trial's score")
+    one.add_argument("--table", type=Path, metavar="FILE.tex|.csv|.md", help="write the table")
+    one.add_argument("--report", type=Path, metavar="FILE.html", help="write a report")
     force(one)
 
     one = command("separate", "songs", "split songs into voice and accompaniment")
@@ -113,7 +127,9 @@ def parser() -> ArgumentParser:
     one.add_argument("--list", action="store_true", help="only list them, with their corpora")
 
     one = command("download", "research", "fetch public corpora", parallel=False)
-    one.add_argument("names", nargs="+", metavar="CORPUS", help="see `sidlib reproduce --list`")
+    one.add_argument(
+        "names", nargs="+", metavar="CORPUS", help="such as librispeech; the book lists all"
+    )
 
     one = command("retrain", "research", "train one of the shipped models again")
     one.add_argument("name", metavar="NAME", help="such as separator")
