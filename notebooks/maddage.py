@@ -187,13 +187,11 @@ show_readings("M1", "Claim M1: our tracker's lead over librosa's, plus the 5 poi
 (part,) = ours["M1"].parts
 quote("m1", part)
 assert part.verdict == "holds" and part.beside[2].verdict(part.margin) == "reversed"
-glue("maddage-m1-generated", part.beside[1].ours)
 
 # %% [markdown]
-# On our corpora, **M1 holds**. The real clips give {glue:text}`maddage-m1`. Generated music, which
-# covers the whole range from 30 to 240 BPM, gives {glue:text}`maddage-m1-generated`. So the tracker
-# finds a level of the beat reliably, but over that whole range it is worse than librosa's at saying
-# which level is the quarter note.
+# On our corpora, **M1 holds**. The real clips give {glue:text}`maddage-m1`. The generated music covers
+# the whole range from 30 to 240 BPM. So the tracker finds some level of the beat reliably, but over that
+# whole range it is worse than librosa's at saying which level is the quarter note.
 #
 # (claim-m2)=
 # ## Does the SVM find the voice in 80% of frames? (M2)
@@ -499,8 +497,8 @@ glue("maddage-karaoke-band", accuracy(karaoke, alpha=0).value, ".0%")
 # know is the sound of a band and an album.
 #
 # MIR-1K shows the opposite leak. Its backing tracks alone are named no better than chance, yet on the
-# mixtures the instrumental model names {glue:text}`maddage-karaoke-band` of the songs. It must be hearing
-# the singer, who is present in some of the beats that the detector calls instrumental.
+# mixtures the instrumental model names {glue:text}`maddage-karaoke-band` of the songs. It is probably
+# hearing the singer, who is present in some of the beats that the detector calls instrumental.
 #
 # That may explain M4. The vocal model hears the band behind the singer ({numref}`cepstra-music`), and the
 # instrumental model hears some of the singer, so the second model has little that is new to add.

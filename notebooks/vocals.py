@@ -7,7 +7,8 @@
 # ten cepstra, and the one behind `sidlib vocals`, which listens through a separator.
 #
 # Our example is real solo singing laid over a piece of instrumental music, so we know where the
-# voice is. Neither detector was trained on either.
+# voice is. Neither detector was trained on either. We chose a backing on which the paper's detector
+# works, so judge it by the tests further down, and not by this example.
 
 # %% tags=["parameters"]
 voice_db = 0.0  # the voice's level over the music's, while it sings
@@ -18,22 +19,26 @@ import numpy as np
 from scipy.stats import norm
 
 from sidlib import plots, spectral
-from sidlib.book.display import claims, figure, glue, listen, setup, table
+from sidlib.book.display import figure, glue, listen, setup, table
 from sidlib.corpora import starter
-from sidlib.experiments import maddage, store
-from sidlib.experiments.maddage_detection import accuracy_interval, gain_interval, inside
-from sidlib.experiments.maddage_vocals import DEVELOPMENT_SONGS, voice_ratio
+from sidlib.corpora.vocal_labels import inside
+from sidlib.experiments.maddage import detection, network
+from sidlib.experiments.maddage.comparisons import class_rates, equal_voices
+from sidlib.experiments.maddage.detection import Detector, tallies
+from sidlib.experiments.maddage.network import DEVELOPMENT_SONGS, voice_ratio
 from sidlib.features.cepstra import oscc
 from sidlib.io.audio import rms
 from sidlib.io.weights import shipped
-from sidlib.metrics.classification import balanced_accuracy
+from sidlib.metrics.classification import balanced_accuracy, confusions
+from sidlib.metrics.intervals import bootstrap, mean_interval
 from sidlib.recipes.maddage import vocal_margin
 from sidlib.recipes.vocals import STEP, bridge, evidence, runs, vocal_odds, vocal_segments
-from sidlib.rhythm import beat_frames, track_rhythm
+from sidlib.rhythm import beat_frames
+from sidlib.rhythm.metre import find_metre, vocal_passages
 
 setup()
 sr = 16000
-singer, band = starter.singing()[0], starter.accompaniments()[0]
+singer, band = starter.singing()[0], starter.accompaniments()[4]
 solo = singer.load()
 voice = np.pad(solo / rms(solo), (6 * sr, 14 * sr - len(solo)))
 music = band.load()[: len(voice)]
@@ -83,8 +88,8 @@ assert thresholds[(R0 / 3 + 2 * R1 / 3).argmax()] < 0.7  # plain accuracy leans 
 # `sidlib retrain vocal-svm` makes it again.
 
 # %%
-rhythm = track_rhythm(x)
-cepstra = oscc(beat_frames(x, rhythm.beats, rhythm.interval), count=11)[:, 1:]
+metre = find_metre(x)
+cepstra = oscc(beat_frames(x, metre.beats, metre.interval), count=11)[:, 1:]
 svm = shipped("vocal-svm")
 o = (cepstra - svm["mean"]) / svm["scale"]
 distances = ((o[:, None] - svm["svm/vectors"]) ** 2).sum(axis=2)
@@ -92,80 +97,129 @@ s = svm["svm/biases"][1] + np.exp(-distances / 10) @ svm["svm/duals"][:, 1]
 assert np.allclose(s, vocal_margin(svm, cepstra), atol=1e-3)
 
 # %% [markdown]
-# ## Does it work? (claims M2 and M3)
+# (vocal-passages)=
+# ## From beats to passages
 #
-# The scores in this section are stored; `sidlib reproduce maddage-detection` remakes them. They
-# come from 15 whole songs whose notes were timed by the UltraStar community. We bridge gaps under
-# half a second, which turns notes into phrases, and call a frame vocal if phrases fill most of it.
-# One man sings 12 of the songs. So we test in two ways: with songs held out, in five folds, and
-# with singers held out, by training on him and testing on the other three, and then the reverse.
+# The SVM judges each beat alone, so its answers flicker. The paper applies its
+# {ref}`three rules about chords <chord-rules>` to "the timing of vocal passages", and does not say how.
+# We read it like this: singing starts and stops where chords change, so a change of label is likeliest
+# at the start of a bar, less likely on the other half note, and least likely on the remaining beats.
+# Let $\pi_t$ be the chance of a change just before beat $t$. We take 1/2, 1/4 and 1/8 for those three
+# kinds of beat. The paper gives only their order, and we did not tune them.
+#
+# Write $y_t = 1$ if beat $t$ is vocal and $y_t = 0$ if not. Read the SVM's score $s_t$ as the logarithm
+# of how much better the label 1 fits that beat than the label 0. A whole sequence of labels then has a
+# probability proportional to
+#
+# $$
+# \prod_t e^{s_t y_t} \prod_{t:\ y_t \ne y_{t-1}} \pi_t \prod_{t:\ y_t = y_{t-1}} (1 - \pi_t) .
+# $$
+#
+# Divide by $\prod_t (1 - \pi_t)$, which is the same for every sequence, and take the logarithm. The
+# likeliest labels are those that maximise
+#
+# $$
+# \sum_t s_t\, y_t - \sum_{t:\ y_t \ne y_{t-1}} \kappa_t, \qquad \kappa_t = \log\frac{1 - \pi_t}{\pi_t} .
+# $$ (vocals-passages)
+#
+# So a change costs nothing at a bar, $\log 3 \approx 1.1$ on the other half note and
+# $\log 7 \approx 1.9$ elsewhere. Suppose that the last beat of a bar scores 0.5, after beats that are
+# clearly instrumental and before a bar that is clearly sung. Starting the passage on that beat gains 0.5
+# and costs 1.9, so the passage starts at the bar. A score of 3 would pay for the early start.
+#
+# We find the best labels by {ref}`dynamic programming <rhythm>`. Let $C_t(y)$ be the best total up to
+# beat $t$ among the sequences that end in the label $y$. The label before was either the same, or the
+# other one at a price:
+#
+# $$
+# \begin{aligned}
+# C_t(1) &= s_t + \max\bigl(C_{t-1}(1),\ C_{t-1}(0) - \kappa_t\bigr), \\
+# C_t(0) &= \max\bigl(C_{t-1}(0),\ C_{t-1}(1) - \kappa_t\bigr) .
+# \end{aligned}
+# $$ (vocals-recursion)
+#
+# Both start at zero. The last label is the one with the larger total, and the choices made in each
+# maximum lead back from there to the first.
 
-# %% tags=["hide-input"]
-by_id = {claim.id: claim for claim in maddage.claims()}
-paper = store.load("maddage-detection")
+# %%
+chance = np.array([1 / 8, 1 / 4, 1 / 2])[metre.levels]  # plain beats, half notes, bars
+C, before = np.zeros(2), []
+for score, kappa in zip(s, np.log((1 - chance) / chance), strict=True):
+    options = C - kappa * (1 - np.eye(2))  # a row for each label, a column for the label before
+    before.append(options.argmax(axis=1))
+    C = options.max(axis=1) + np.array([0, score])
+y = [C.argmax()]
+for choice in before[:0:-1]:
+    y.insert(0, choice[y[0]])
+assert np.array_equal(y, vocal_passages(s, metre.levels))
 
-
-def verdicts(name):
-    claims([by_id[name]])
-    return [finding.verdict for finding in by_id[name].findings]
-
-
-assert verdicts("M2") == ["inconclusive", "does not hold", "holds", "does not hold"]
-assert 0.6 < paper["truth"].mean() < 0.7 and len(np.unique(paper["song"])) == 15
+print("bars      ", "".join(np.where(metre.levels == 2, "|", " ")))
+print("each alone", "".join(np.where(s > 0, "v", ".")))
+print("passages  ", "".join(np.where(y, "v", ".")))
 
 # %% [markdown]
-# The paper reports labelling 81.34% of vocal frames and 85.82% of instrumental ones correctly. Our
-# copy finds the vocal frames about as often, but takes many instrumental ones for singing, so **M2
-# does not hold** here. Ten cepstra describe only the outline of a spectrum, and a guitar solo can
-# have a voice's outline.
+# (vocals-works)=
+# ## Does it work?
 #
-# Claim M3 is that the octave scale and the beats each earn their place. We change one thing at a
-# time: mel filters for octave filters (equally many), or fixed frames for beats. As the frames now
-# differ, every system is scored at the same instants, ten to the second.
+# The scores in this section are stored; `sidlib reproduce maddage-detection` remakes them. They
+# come from two corpora with {glue:text}`vocals-singers` singers between them. UltraStar has 15 whole
+# songs by four singers, whose notes were timed by its community. MIR-1K has karaoke clips by 19
+# singers, labelled by its makers {cite}`hsu2010`; we join each song's clips end to end. In both, we
+# bridge gaps under half a second, which turns notes into phrases, and call a frame vocal if phrases
+# fill most of it.
+#
+# Each corpus's singers are dealt into four sets, and each set is tested with an SVM trained on the
+# other three. One man sings 12 of UltraStar's songs, so we let every singer count equally. We start
+# from the paper's detector, with {ref}`4 triangles per octave <cepstra-which-bank>`, and change its
+# parts. Since the frames then differ, every detector is scored at the same instants, ten to the second.
 
 # %% tags=["hide-input"]
-systems = {
-    "oscc-beat": "OSCC, beats (the paper)",
-    "mfcc-beat": "MFCC, beats",
-    "oscc-500ms": "OSCC, 500 ms",
-    "oscc-30ms": "OSCC, 30 ms",
+paper = detection.EXPERIMENT.load()
+plain = Detector(chord_rules=False)
+variants = {
+    "OSCC, beats, chord rules (the paper)": Detector(),
+    "MFCC, beats, chord rules": Detector(mel=True),
+    "OSCC, beats": plain,
+    "MFCC, beats": plain._replace(mel=True),
+    "OSCC, 500 ms": plain._replace(fixed=0.5),
+    "OSCC, 30 ms": plain._replace(fixed=0.03),
 }
+
+
+def over_singers(counts):
+    """Balanced accuracy from each song's counts, with every singer weighing the same."""
+    weights = [equal_voices(paper["person"], sizes) for sizes in counts.sum(axis=2).T]
+    rates, person = class_rates(counts).T.ravel(), np.tile(paper["person"], 2)
+    return mean_interval(rates, person, weights=np.ravel(weights))
+
+
+estimates = {name: over_singers(tallies(paper, one)) for name, one in variants.items()}
 fig, ax = plt.subplots(figsize=(7.5, 2.6))
-for held_out, offset, marker in (("songs", -0.12, "o"), ("singers", 0.12, "s")):
-    estimates = {
-        label: accuracy_interval(paper["truth"], paper[f"{held_out}/{name}"], paper["song"])
-        for name, label in systems.items()
-    }
-    plots.intervals(
-        ax,
-        estimates,
-        xlabel="Balanced accuracy (%)",
-        scale=100,
-        reference=50,
-        offset=offset,
-        marker=marker,
-        label=f"{held_out.capitalize()} held out",
-    )
-fig.legend(loc="outside upper center", ncols=2)
+plots.intervals(ax, estimates, xlabel="Balanced accuracy (%)", scale=100, reference=50)
 figure(
     "vocals-variants",
     fig,
-    caption="The paper's detector and three variants, with 95% intervals. The dotted line is chance. The table below compares them song by song, which is sharper.",
-    alt="Dots with error bars between 55 and 80 per cent. MFCC on beats is highest and OSCC on 30 millisecond frames is lowest.",
+    caption="The paper's detector and five variants, on singers that they have not heard, with 95% intervals. The dotted line is chance.",
+    alt="Six dots with error bars, all between 60 and 70 per cent. The two with chord rules and the one with 30 millisecond frames are lowest.",
 )
-assert verdicts("M3") == [
-    "does not hold",
-    "holds",
-    "inconclusive",
-    "inconclusive",
-    "holds",
-    "inconclusive",
-]
+ruled, mel_ruled, beats, mel_beats, long, short = (one.value for one in estimates.values())
+assert all(one.low > 0.5 and one.high < 0.75 for one in estimates.values())
+assert max(ruled, mel_ruled, short) < min(beats, mel_beats, long) and long >= beats
+assert np.diff(tallies(paper, Detector()).sum(axis=0)[0]) > np.diff(
+    tallies(paper, plain).sum(axis=0)[0]
+)
+glue("vocals-singers", len(set(paper["person"])))
+glue("vocals-ruled", ruled, ".1%")
+glue("vocals-unruled", beats, ".1%")
 
 # %% [markdown]
-# OSCCs do not beat MFCCs here; with songs held out they lose. Beat frames do beat the conventional
-# 30 ms, but not fixed frames of half a second. What helps is that a frame is *long*. We find no
-# evidence that it matters where it starts.
+# Every variant is better than chance, and none is good. Ten cepstra describe only the outline of a
+# spectrum, and a guitar solo can have a voice's outline. Beat frames beat the conventional 30 ms, but
+# fixed frames of half a second do as well, so what helps is that a frame is *long*. Our reading of the
+# chord rules lowers the score from {glue:text}`vocals-unruled` to {glue:text}`vocals-ruled`: with the
+# rules, more of the instrumental time is called vocal. The paper's chapter makes these comparisons
+# singer by singer, which is sharper, and gives the verdicts on claims {ref}`M2 <claim-m2>` and
+# {ref}`M3 <claim-m3>`.
 #
 # ## A better detector
 #
@@ -192,8 +246,8 @@ assert verdicts("M3") == [
 # then lasts under 0.2 s.
 
 # %%
-seen = evidence(x)
-z = vocal_odds(seen)
+features = evidence(x)
+z = vocal_odds(features)
 smooth = np.convolve(np.pad(z, 2, mode="symmetric"), np.ones(5) / 5, "valid")
 phrases = []
 for begin, end in STEP * np.flatnonzero(
@@ -211,10 +265,10 @@ times = (np.arange(len(z)) + 0.5) * STEP
 fig, axes = plt.subplots(4, sharex=True, figsize=(7.5, 5.6), height_ratios=[1.5, 1, 1, 1])
 plots.spectrogram(axes[0], spectral.stft(x), sr=sr, hop=256, colorbar=False)
 axes[0].set(ylim=(0, 4), xlabel="")
-axes[1].stairs(s, [*rhythm.beats, rhythm.beats[-1] + rhythm.interval], baseline=None, linewidth=1.5)
+axes[1].stairs(s, [*metre.beats, metre.beats[-1] + metre.interval], baseline=None, linewidth=1.5)
 axes[1].axhline(0, color="0.4", linestyle=":", linewidth=1)
 axes[1].set(title="The paper's SVM", ylabel="Score $s$")
-axes[2].plot(times, voice_ratio(seen))
+axes[2].plot(times, voice_ratio(features))
 axes[2].set(title="Voice over the rest", ylabel=r"$\rho$ (dB)")
 axes[3].plot(times, smooth)
 axes[3].axhline(0.75, color="0.4", linestyle=":", linewidth=1)
@@ -236,38 +290,56 @@ listen({"Called vocal": x * found, "Called instrumental": x * ~found}, sr=sr, so
 #
 # These scores are stored by `sidlib reproduce vocal-detector`. They are for whole UltraStar songs,
 # with singers held out: two networks are trained just as the shipped one is, each without the
-# singers that it is tested on. The separator has heard none of these songs.
+# singers that it is tested on. The separator has heard none of these songs. It has learned from
+# MIR-1K's singers, so that corpus cannot test these detectors. With only four singers left, this
+# section counts every instant equally, and its intervals resample songs.
 
 # %% tags=["hide-input"]
-ours = store.load("vocal-detector")
+ours = network.EXPERIMENT.load()
 truth, song = ours["truth"], ours["song"]
 steps = {
     "ratio": "Voice over the rest",
-    "smoothed ratio": "The same, smoothed",
+    "smoothed ratio": "Voice over the rest, smoothed",
     "network": "Network",
     "segments": "Network, as phrases (sidlib vocals)",
 }
-estimates = {
-    "The paper's SVM": accuracy_interval(paper["truth"], paper["singers/oscc-beat"], paper["song"])
-}
-estimates |= {label: accuracy_interval(truth, ours[name], song) for name, label in steps.items()}
-fig, ax = plt.subplots(figsize=(7.5, 2.4))
+svms = {"The paper's SVM": Detector(), "The same, without chord rules": plain}
+counts = {name: tallies(paper, one)[paper["corpus"] == "ultrastar"] for name, one in svms.items()}
+for name, label in steps.items():
+    counts[label] = np.array(
+        [confusions(truth[song == i], ours[name][song == i], 2) for i in range(15)]
+    )
+
+
+def pooled(counts):
+    return class_rates(counts.sum(axis=0, keepdims=True)).mean()
+
+
+def over_songs(counts, rival=None):
+    """Balanced accuracy over all instants, or the lead in it, with songs resampled."""
+    songs = np.arange(len(counts))
+    return bootstrap(
+        lambda at: pooled(counts[at]) - (0 if rival is None else pooled(rival[at])), songs
+    )
+
+
+estimates = {label: over_songs(one) for label, one in counts.items()}
+fig, ax = plt.subplots(figsize=(7.5, 2.7))
 plots.intervals(ax, estimates, xlabel="Balanced accuracy (%)", scale=100, reference=50)
 figure(
     "vocals-steps",
     fig,
-    caption="Five detectors on singers that they have not heard, with 95% intervals. The dotted line is chance.",
-    alt="Five dots with error bars that climb from about 66 per cent for the paper's SVM to about 88 per cent for the network with phrases.",
+    caption="Six detectors on UltraStar singers that they have not heard, with 95% intervals. The dotted line is chance.",
+    alt="Six dots with error bars that climb from the sixties for the paper's SVM to about 88 per cent for the network with phrases.",
 )
 values = [estimate.value for estimate in estimates.values()]
-fresh = ~np.isin(song, DEVELOPMENT_SONGS)
-unseen = accuracy_interval(truth[fresh], ours["segments"][fresh], song[fresh])
+unseen = over_songs(np.delete(counts[steps["segments"]], DEVELOPMENT_SONGS, axis=0))
 assert (
     values == sorted(values)
-    and np.argmax(np.diff(values)) == 0
+    and np.argmax(np.diff(values)) == 1
     and min(values[-1], unseen.value) > 0.85
 )
-assert gain_interval(truth, ours["network"], ours["smoothed ratio"], song).low > 0
+assert over_songs(counts["Network"], counts[steps["smoothed ratio"]]).low > 0
 glue("vocals-paper", estimates["The paper's SVM"], ".1%")
 glue("vocals-best", estimates[steps["segments"]], ".1%")
 glue("vocals-fresh", unseen, ".1%")
@@ -335,14 +407,15 @@ assert np.median(shares["Instrumental music"]) < 0.02 and shares["Instrumental m
 # | The kernel and its settings | RBF, with LIBSVM's defaults on standardised features; no search |
 # | The balance of the classes | 1,500 frames of each, or as many as the rarer has, by {eq}`vocals-balanced` |
 # | A beat that is partly sung | Vocal if more than half is |
-# | The training songs (its own are private) | UltraStar alone. Adding MIR-1K's karaoke scored worse on the UltraStar songs tested here, in a trial that is not stored, so this choice flatters the SVM |
+# | How the chord rules time the passages | As prices for a change of label, {eq}`vocals-passages` |
+# | The training songs (its own are private) | In the tests, other songs of the same corpus. The shipped SVM learned from UltraStar alone, with the recalled bank and no chord rules |
 #
 # ## Exercises
 #
 # ```{exercise}
 # :label: vocals-ceiling
 # A detector that answers once per beat cannot follow a phrase that starts in mid-beat. The stored
-# array `ceiling` gives every beat its true label. What does it score, and is that what holds the
+# counts called `ceiling` give every beat its true label. What does that score, and is that what holds the
 # paper's detector back?
 # ```
 #
@@ -351,13 +424,13 @@ assert np.median(shares["Instrumental music"]) < 0.02 and shares["Instrumental m
 # ```
 
 # %%
-ceiling = balanced_accuracy(paper["truth"], paper["ceiling"])
-reached = balanced_accuracy(paper["truth"], paper["songs/oscc-beat"])
+ceiling = over_singers(tallies(paper, Detector(), unit="ceiling")).value
+reached = over_singers(tallies(paper, Detector())).value
 print(f"perfect beats {ceiling:.0%}, the SVM {reached:.0%}")
-assert 1 - ceiling < (ceiling - reached) / 3
+assert 1 - ceiling < ceiling - reached
 
 # %% [markdown]
-# Beats cost a few points. The rest is lost in classifying them.
+# Whole beats cost some accuracy, but more is lost in classifying them.
 #
 # ```{solution-end}
 # ```

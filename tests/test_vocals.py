@@ -1,13 +1,16 @@
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from sidlib.corpora import starter
-from sidlib.corpora.vocal_labels import singer_folds, sung_share
+from sidlib.corpora.vocal_labels import inside, instants, singer_folds, sung_share
 from sidlib.errors import InputError
+from sidlib.experiments.maddage.network import EXPERIMENT
 from sidlib.io.audio import accompany, resample
 from sidlib.io.recordings import Recording
+from sidlib.io.weights import shipped
 from sidlib.recipes import vocals
 from sidlib.recipes.vocals import bridge, runs, segments_of, vocal_odds, vocal_segments
 from sidlib.training import vocals as training
@@ -125,3 +128,24 @@ def test_training_learns_a_planted_cue():
 
     weights, test = training.fit([[planted()] for _ in training.SHARES], steps=25), planted()
     assert np.mean((vocal_odds(test.features, weights=weights) > 0) == test.sung) > 0.9
+
+
+def test_instants_are_inside_their_phrases():
+    assert inside(np.array([[0.1, 0.3]]), instants(0.4)).tolist() == [False, True, True, False]
+
+
+def test_the_shipped_detector_lists_the_people_that_training_uses():
+    assert shipped("vocals").people("learned_from") == training.people()
+
+
+@pytest.mark.parametrize("name", ["THRESHOLD", "SMOOTHING", "BREATH", "SHORTEST"])
+def test_a_quadrupled_setting_makes_the_stored_results_stale(monkeypatch, name):
+    assert EXPERIMENT.stale() == []
+    monkeypatch.setattr(vocals, name, 4 * getattr(vocals, name))
+    assert EXPERIMENT.stale() == ["parameters: phrases"]
+
+
+def test_the_canary_alone_notices_a_quadrupled_threshold(monkeypatch):
+    declared = EXPERIMENT.parameters()
+    monkeypatch.setattr(vocals, "THRESHOLD", 4 * vocals.THRESHOLD)
+    assert replace(EXPERIMENT, parameters=lambda: declared).stale() == ["canary: phrases"]

@@ -1,6 +1,7 @@
 """Claims M1-M6: what each compares. Every voice weighs the same, however much it sings."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -65,6 +66,7 @@ def _m1(found: Arrays) -> list[Part]:
         compare("Generated, double or half allowed", "generated"),
         compare("Generated, the quarter note itself", "generated", (1,)),
     ]
+    primary = replace(primary, ours=f"{primary.ours}. Generated music: {beside[1].ours}")
     return [Part("At most 5 points behind librosa", "points", MARGIN, primary, beside=beside)]
 
 

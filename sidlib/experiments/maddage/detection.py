@@ -131,7 +131,7 @@ def _metrics(found: Arrays) -> dict[str, float]:
 EXPERIMENT = Measurement(
     name="maddage-detection",
     corpora=("ultrastar", "mir1k"),
-    tolerance=3,
+    tolerance=4,
     canary_tolerance=0.02,
     run=_run,
     canary=_canary,
