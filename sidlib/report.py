@@ -44,7 +44,8 @@ td { white-space: nowrap }
 td small { display: block; opacity: .75 }
 .names td { white-space: normal; overflow-wrap: anywhere; min-width: 5em }
 .names td:first-child { min-width: 8em }
-.figures th, .figures td { padding: .25rem .5rem; vertical-align: top }
+.figures { font-size: .88rem }
+.figures th, .figures td { padding: .25rem .4rem; vertical-align: top }
 .figures td:first-child { white-space: normal; overflow-wrap: anywhere; min-width: 7em }
 .figures tr > :first-child { position: sticky; left: 0; background: Canvas; z-index: 1 }
 .headline { font-size: 1.15rem; font-weight: 600 }
@@ -156,8 +157,10 @@ def _figures(evaluation: Evaluation) -> Iterator[str]:
         "Files with too little voice": sum(bool(one.too_little_for) for one in evaluation.files),
         "Voices never tested": len(evaluation.untested()),
     }
-    yield from (_tag("p", line) for line in (*evaluation.legend(), *evaluation.explanations()))
-    yield from (_tag("p", f"{what}, and listed below: {n}.") for what, n in counts.items() if n)
+    listed = (f"{what} (listed below): {count}." for what, count in counts.items() if count)
+    for lines in (evaluation.legend(), evaluation.explanations(), listed):
+        if text := " ".join(lines):
+            yield _tag("p", text)
     headings = tables.cells(evaluation.rows())[0]
     shown = (term for term in _GUIDE if any(heading.startswith(term) for heading in headings))
     yield _list(f"{term}: {_GUIDE[term]}" for term in shown)
@@ -220,8 +223,8 @@ def _recordings(evaluation: Evaluation) -> Iterator[str]:
     faint = [one for one in files if one.too_little_for]
     yield _tag(
         "p",
-        f"Of {len(files)} recordings, {len(narrow)} are telephone-band, and {len(faint)} hold too "
-        "little voice for anybody to be named.",
+        f"Recordings: {len(files)}. Telephone-band: {len(narrow)}. With too little voice for "
+        f"anybody to be named: {len(faint)}.",
     )
     if evaluation.kind == "voices":
         tested = set(next(iter(evaluation.main.values()))["test"].tolist())

@@ -333,7 +333,7 @@ def test_the_report_marks_what_limits_it(tmp_path):
     write_report(found, tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "first 15 of 20" in page and "<td>c</td><td>1</td><td>never</td>" in page
-    assert "<td>hum.wav</td><td>speaker</td>" in page and "1 are telephone-band" in page
+    assert "<td>hum.wav</td><td>speaker</td>" in page and "Telephone-band: 1." in page
 
 
 def test_a_name_tells_channels_and_stretches_apart():
