@@ -82,6 +82,22 @@ def test_bsat_finds_planted_nodes(reading):
     assert list(large.nodes) == [3, 8, 1, 2, 13, 6]
 
 
+def test_correlations_count_a_faint_node_as_much_as_a_loud_one():
+    faint = abstract_tree(planted_energies(), erv=0.7, reading="correlation")
+    assert list(faint.nodes) == [3, 8, 1, 2, 13, 6]
+    np.testing.assert_allclose(faint.rrv, 1)
+
+
+def test_the_lower_of_two_correlated_nodes_wins_whatever_the_rounding():
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        leaves = rng.gamma(1, 1, (50, 1)) * rng.uniform(1, 9, 2) + rng.gamma(1, 0.1, (50, 2))
+        energies = packets.sum_leaves(leaves)
+        tree = abstract_tree(energies, erv=0.7)
+        assert list(tree.nodes) == [1]
+        assert tree.rrv[0] == pytest.approx((1 + np.corrcoef(leaves.T)[0, 1]) / 2)
+
+
 def test_readings_differ_when_nodes_vary_together():
     leaves = 9 + np.outer([1, 1, -1, -1], [3, 2.9, 0, 0]) + np.outer([1, -1, 1, -1], [0, 0, 0, 2])
     energies = packets.sum_leaves(leaves)

@@ -2,7 +2,7 @@
 
 The paper takes the principal components of each level's node energies, but its rule for turning
 components into nodes cannot be recovered from the text. `READINGS` are ours, not the authors'.
-The first is the default, because its trees are large enough for the paper's 12 cepstra.
+The first is the default: only its trees are nearly always large enough for the paper's 12 cepstra.
 """
 
 from typing import NamedTuple

@@ -20,7 +20,7 @@ FRAME_SECONDS, HOP_SECONDS = 0.025, 0.010
 CEPSTRA, MEL_BANDS, LIFTER = 12, 20, 22
 NODES = 63  # five levels and the root
 SILENCE_DB, MASK_DB = -40, -20  # against the level of speech
-ERVS = (0.96, 0.8, 0.7)  # the paper's three; the first wins `librispeech-29`'s tuning trials
+ERVS = (0.96, 0.8, 0.7)  # the paper's three; the first, which discards least, is the fallback
 ENOUGH_VOICES = 10  # to make a background, or to choose an ERV
 HELD_OUT_FRAMES = 200  # per trial
 

@@ -33,12 +33,12 @@ def compare(
     if not both:
         return []
     name, sets = name + " (fewer corpora)" * (len(both) < len(sets)), both
-    values = (np.concatenate([measure(one[system]) for one in sets]) for system in (ours, rival))
+    first, second = (np.concatenate([measure(one[s]) for one in sets]) for s in (ours, rival))
     tests = [tested(one[ours]) for one in sets]
     units = np.concatenate([one.units for one in tests])
     resampled = "voices" if len(set(tests[0]["person"])) >= FEW_VOICES else "groups"
     spec = ".2f" if measure is gap else ".1%"
-    return [paired(name, *values, units, resampled=resampled, spec=spec)]
+    return [paired(name, first, second, units, resampled=resampled, spec=spec)]
 
 
 def _part(

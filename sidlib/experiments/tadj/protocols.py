@@ -138,7 +138,8 @@ def with_wrong_prompts(plain: Fold) -> Fold:
     vocabulary = {word for one in plain.train for word in one.text.split()}
     for test in plain.tests:
         said = test.text.split()
-        others, at = rng.permutation(sorted(vocabulary - set(said))), rng.integers(len(said))
+        others: list[str] = rng.permutation(sorted(vocabulary - set(said))).tolist()
+        at = rng.integers(len(said))
         asked = {
             "right prompt": said,
             "all words wrong": others[: len(said)],
