@@ -25,6 +25,7 @@ from sidlib.experiments import results
 from sidlib.experiments.evaluate import evaluate, find_source
 from sidlib.io.recordings import Recording
 from sidlib.metrics.intervals import Interval
+from sidlib.recipes.embedding import Embedding
 from sidlib.report import write_report
 
 EMBED = "import numpy as np\ndef embed(a):\n    return abs(np.fft.rfft(a[:8000])[:64])\n"
@@ -188,6 +189,20 @@ def test_no_interval_is_without_width_and_the_headline_is_paired():
     assert by_hand(bad=1 - right, good=right).headline().endswith("may be chance.")
     many = np.repeat(right, 10, axis=0)
     assert by_hand(bad=1 - many, good=many).headline().startswith("good is best")
+
+
+def test_a_recipe_that_is_told_the_answers_is_never_called_best(source):
+    class Told(Embedding):
+        oracle = True
+
+        def score(self, state, features, text=""):
+            return np.eye(len(state["weights"]))[features["truth"]]
+
+    takes = [sidlib.Segment.of(one.group, one) for one in find_source(source).recordings]
+    protocol = sidlib.Protocol("mine", [sidlib.Fold("1", takes[::4], takes[1::4])])
+    found = evaluate(protocol, {"told": Told(function=spectrum), "fair": spectrum}, jobs=1)
+    assert found.figures["clean"]["told"]["accuracy"].value == 1
+    assert found.headline().startswith("fair, the only") and "told *" in str(found)
 
 
 def test_the_report_is_self_contained_and_keeps_names_as_text(tmp_path):

@@ -11,6 +11,7 @@ import numpy as np
 
 from sidlib.errors import InputError
 from sidlib.evaluation import tables
+from sidlib.evaluation.conditions import CLEAN
 from sidlib.evaluation.scores import FEW_VOICES, Scores
 from sidlib.evaluation.tables import Cell, percent
 from sidlib.metrics.detection import best_threshold, min_dcf
@@ -18,6 +19,7 @@ from sidlib.metrics.intervals import Interval, share_interval
 
 FEW_UNITS = 20
 LOWEST_SCORE = -1e30  # stands for minus infinity, which spreadsheets lack
+ORACLE = "The recipe was told each test's true voice."  # the caveat of a deliberate leak
 ROLES = {
     "development": "A development protocol: sidlib's settings were chosen on it, which flatters "
     "sidlib's own recipes.",
@@ -45,11 +47,12 @@ class Mistake(NamedTuple):
 
 
 def views(scores: Scores, sizes: tuple[str, ...] = ("all",)) -> list[Scores]:
-    """For each condition, the clips tested in folds with these `sizes` of enrolment."""
+    """For each condition, clean first, the clips tested in folds with these `sizes` of enrolment."""
     for column, allowed in (("size", sizes), ("unit", ("clip",))):
         if column in scores.tests and np.isin(scores[column], allowed).any():
             scores = scores.where(**{column: allowed})
-    return [scores.where(condition=name) for name in dict.fromkeys(scores["condition"].tolist())]
+    names = sorted(dict.fromkeys(scores["condition"].tolist()), key=lambda name: name != CLEAN.name)
+    return [scores.where(condition=name) for name in names]
 
 
 def lead(measure: str, one: Scores, other: Scores) -> Interval | str:
@@ -187,8 +190,10 @@ class Evaluation:
         ]
 
     def headline(self) -> str:
-        """One sentence on which system is best, and how sure that is."""
+        """One sentence on which system is best, and how sure that is. An oracle cannot win."""
         figures = next(iter(self.figures.values()))
+        fair = {k: row for k, row in figures.items() if ORACLE not in self.scores[k].caveats}
+        figures = fair or figures
         measures = ["EER"]
         if self.kind == "voices":
             measures = [m for m in ("accuracy", "right") if all(m in f for f in figures.values())]
@@ -206,7 +211,7 @@ class Evaluation:
         has += f" ({own['right']} named rightly when it may say unknown)" if "right" in own else ""
         where = f" on {next(iter(self.figures))} tests" if len(self.figures) > 1 else ""
         if not others:
-            return f"{self.marked(best)}, the only recipe tried, has {has}{where}."
+            return f"{self.marked(best)}, the only recipe to rank, has {has}{where}."
         tied = merit(best)[0] == merit(others[0])[0]
         measure = measures[-1] if tied else measures[0]
         rivals = [name for name in others if not tied or merit(name)[0] == merit(best)[0]]

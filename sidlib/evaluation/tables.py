@@ -53,7 +53,9 @@ def cells(rows: Sequence[Row], coarse: Sequence[str] = ()) -> list[list[str]]:
 
 def terminal(rows: Sequence[Row]) -> Iterator[str]:
     """Blocks of aligned columns that fit in `WIDTH`, each beginning with the first column."""
-    first, *columns = zip(*cells(rows, COARSE), strict=True)
+    header, *body = cells(rows, COARSE)
+    header = [re.sub(r"(?<= over ).{25,}", "the first", name) for name in header]
+    first, *columns = zip(header, *body, strict=True)
     blocks = [[first]]
     for column in columns:
         width = sum(max(map(len, one)) + 2 for one in [*blocks[-1], column]) - 2
