@@ -47,8 +47,8 @@ class Mistake(NamedTuple):
 
 
 def views(scores: Scores, sizes: tuple[str, ...] = ("all",)) -> list[Scores]:
-    """For each condition, clean first, the clips tested in folds with these `sizes` of enrolment."""
-    for column, allowed in (("size", sizes), ("unit", ("clip",))):
+    """For each condition, clean first, the clips tested (not tuned on) in folds of these sizes."""
+    for column, allowed in (("size", sizes), ("unit", ("clip",)), ("use", ("test",))):
         if column in scores.tests and np.isin(scores[column], allowed).any():
             scores = scores.where(**{column: allowed})
     names = sorted(dict.fromkeys(scores["condition"].tolist()), key=lambda name: name != CLEAN.name)
