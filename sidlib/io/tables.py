@@ -92,7 +92,7 @@ def _grammar(separator: str) -> re.Pattern[str]:
     between = re.escape(separator)
     padding = "" if separator == " " else " *+"
     plain = f'[^"\n{between}]'
-    inside = rf'(?:"{plain}*+"|(?<=\d)")'
+    inside = rf'(?:"{plain}*+"|(?:(?<=\b\d)|(?<=\b\d\d))")'
     cell = f'{padding}(?:"(?:[^"]|"")*+"{padding}|{plain}++(?:{inside}{plain}*+)*+|)'
     return re.compile(rf"{cell}(?:{between}{cell})*+\s*")
 
