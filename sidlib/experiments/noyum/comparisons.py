@@ -1,5 +1,6 @@
 """Which claim compares what. Corpora are pooled so that every singer has the same weight."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -89,6 +90,10 @@ def _beats(
     )
 
 
+def _in_db(evidence: Evidence) -> Evidence:
+    return replace(evidence, ours=f"{evidence.ours} dB")
+
+
 def _sparse_part(karaoke: Arrays, produced: Arrays) -> Part:
     held, sdrs = ~karaoke["development"], dict(zip(SEPARATORS, produced["sdr"].T, strict=True))
     gained, artists = sdrs["rpca"] - sdrs["mixture"], produced["singer"]
@@ -100,7 +105,7 @@ def _sparse_part(karaoke: Arrays, produced: Arrays) -> Part:
     each = {ratio: gnsdr(karaoke, ratio_db=ratio, held_out=True) for ratio in RATIOS_DB}
     beside = [Evidence(f"MIR-1K at {r:g} dB", f"{g.value:.2f}", g, count) for r, g in each.items()]
     beside.append(paired("MUSDB18 alone", gained, 0, artists, spec=".2f"))
-    return Part("The sparse part gains SDR", "dB", DECIBELS, primary, beside=beside)
+    return Part("The sparse part gains SDR", "dB", DECIBELS, _in_db(primary), beside=beside)
 
 
 def _lower_threshold(trials: Arrays) -> Part:
@@ -110,7 +115,7 @@ def _lower_threshold(trials: Arrays) -> Part:
         k, found = chosen_factor(trials, mode)
         ours, universal = found[..., level].reshape(2, found.shape[1], -1).mean(axis=2)
         name = name or f"{mode.capitalize()} threshold, k = {k:g}"
-        return _paired(name, ours, universal, who[0], who[1], ".2f")
+        return _in_db(_paired(name, ours, universal, who[0], who[1], ".2f"))
 
     beside = [gain("soft", i, f"Soft, at {snr:g} dB SNR") for i, snr in enumerate(NOISE_SNRS_DB)]
     return Part("A lower k gains SNR", "dB", DECIBELS, gain("soft"), [gain("hard")], beside)
