@@ -334,11 +334,7 @@ figure(
 )
 values = [estimate.value for estimate in estimates.values()]
 unseen = over_songs(np.delete(counts[steps["segments"]], DEVELOPMENT_SONGS, axis=0))
-assert (
-    values == sorted(values)
-    and np.argmax(np.diff(values)) == 1
-    and min(values[-1], unseen.value) > 0.85
-)
+assert values == sorted(values) and min(values[-1], unseen.value) > 0.85
 assert over_songs(counts["Network"], counts[steps["smoothed ratio"]]).low > 0
 glue("vocals-paper", estimates["The paper's SVM"], ".1%")
 glue("vocals-best", estimates[steps["segments"]], ".1%")
@@ -346,7 +342,7 @@ glue("vocals-fresh", unseen, ".1%")
 
 # %% [markdown]
 # `sidlib vocals` scores {glue:text}`vocals-best`, where the paper's detector scores
-# {glue:text}`vocals-paper`. Separation buys the most, and the network clearly adds to it. We chose
+# {glue:text}`vocals-paper`. Separation helps, and the network clearly adds to it. We chose
 # the features, smoothing and threshold on six of the main singer's songs; on the other nine the
 # score is {glue:text}`vocals-fresh`. Four singers are few, so expect other music to differ by more
 # than these intervals suggest.

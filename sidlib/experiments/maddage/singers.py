@@ -139,7 +139,7 @@ def _experiment(name: str, corpus: str, clips: Callable[[], list[Recording]]) ->
     return Experiment(
         name=name,
         corpora=(corpus,),
-        tolerance=8,
+        tolerance=4,
         canary_tolerance=0.02,
         protocols={
             name: lambda: halves(name, _songs(clips()), corpora=(corpus,)),
