@@ -60,7 +60,7 @@ fig.legend(loc="outside upper center", ncols=2)
 figure(
     "leakage-splits",
     fig,
-    caption="Fifteen repeats of ten-fold cross-validation on `emotify-4`. With only four singers, the 95% intervals resample songs.",
+    caption="Fifteen repeats of ten-fold cross-validation on `emotify-4`. With only four singers, the 95% intervals resample songs, and the figure cannot rank the two kinds of feature.",
     alt="For both front ends, accuracy is higher when excerpts are shuffled than when songs are kept whole.",
 )
 lifts = []

@@ -260,6 +260,10 @@ glue("noyum-raw", raw, ".0%")
 # The claim holds. Raw samples get {glue:text}`noyum-raw`, which is no better than guessing. Wavelets lead them by
 # {glue:text}`noyum-n3-1`, and MFCCs by {glue:text}`noyum-n3-2`.
 #
+# On a very small collection, compare the features with guessing too. A classifier that has learned nothing
+# favours the singer with the most training excerpts. Holding out one of a singer's few songs makes that
+# somebody else, so the baseline can fall far below chance, and the lead over it then says too much.
+#
 # (claim-n4)=
 # ## Is a linear SVM the best classifier for MFCCs? (N4)
 #

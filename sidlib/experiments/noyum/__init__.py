@@ -18,6 +18,7 @@ from sidlib.progress import log
 
 __all__ = ["EXPERIMENTS", "claims", "results"]
 
+# On the compact copy of Emotify, a system moves by up to 5 points.
 _experiment = partial(Experiment, canary=protocols.canary, tolerance=6.0, canary_tolerance=0.02)
 SETS_OF_FOUR = [
     _experiment(

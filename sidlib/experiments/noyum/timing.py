@@ -74,6 +74,6 @@ TIMING = Measurement(
     canary=_canary,
     metrics=lambda found: dict(zip(METHODS, (100 * found["inner"]).tolist(), strict=True)),
     parameters=lambda: {"excerpts": protocols.sung(emotify.songs()), "sizes": (RUNS, EXCERPTS)},
-    tolerance=10.0,
+    tolerance=6.0,
     needs="librosa",
 )
