@@ -21,7 +21,9 @@ import numpy as np
 from sidlib.book import display
 from sidlib.book.trees import draw_tree
 from sidlib.corpora import starter
-from sidlib.experiments import store, tadj
+from sidlib.experiments import tadj
+from sidlib.experiments.tadj.comparisons import usual
+from sidlib.experiments.tadj.perf import equal_error
 from sidlib.features import packets
 from sidlib.features.bsat import READINGS, abstract_tree
 from sidlib.models.gmm import fit_mixture
@@ -31,11 +33,11 @@ display.setup()
 SR = 8000
 takes = {name: starter.voices([name], takes=6) for name in starter.PLAYABLE}
 sound = {name: [take.load(SR) for take in takes[name]] for name in takes}
-heard = {
+energies_of = {
     name: [packets.sum_leaves(Bsat().extract(audio)["leaves"]) for audio in sound[name]]
     for name in sound
 }
-trees = {name: np.concatenate(heard[name]) for name in heard}
+trees = {name: np.concatenate(energies_of[name]) for name in energies_of}
 display.listen(
     {name: sound[name][0][: 3 * SR] for name in sound},
     sr=SR,
@@ -62,12 +64,22 @@ display.explore(
 )
 
 # %% [markdown]
-# ## Step 1: a covariance for each level
+# ## Step 1: a correlation matrix for each level
 #
-# Take all $T$ training frames of one speaker and compute their energy trees. Level $j$ gives each
-# frame a vector $\mathbf{e}_t$ of $2^j$ energies, with mean $\bar{\mathbf{e}}$ and covariance
+# Take all $T$ training frames of one speaker and compute their energy trees. Level $j$ has $2^j$
+# nodes, and node $p$ has the energy $e_{tp}$ in frame $t$. Some nodes are thousands of times
+# stronger than others, and would hide them. So *standardise* each node: subtract its mean
+# $\bar e_p$ over the frames, and divide by its standard deviation $s_p$,
 #
-# $$ \boldsymbol\Sigma = \frac{1}{T-1} \sum_t (\mathbf{e}_t - \bar{\mathbf{e}})(\mathbf{e}_t - \bar{\mathbf{e}})^\top . $$
+# $$ z_{tp} = \frac{e_{tp} - \bar e_p}{s_p}, \qquad s_p^2 = \frac1T \sum_t (e_{tp} - \bar e_p)^2 . $$
+#
+# Collect a frame's $2^j$ values in a vector $\mathbf{z}_t$. The covariance of these vectors,
+#
+# $$ \boldsymbol\Sigma = \frac{1}{T} \sum_t \mathbf{z}_t \mathbf{z}_t^\top , $$
+#
+# is the *correlation matrix* of the energies. Each entry on its diagonal is
+# $\frac1T \sum_t z_{tp}^2 = s_p^2 / s_p^2 = 1$. The paper does not say whether it standardises; we
+# give our reason under "Does the reading matter?".
 #
 # ## Step 2: how many components?
 #
@@ -75,16 +87,16 @@ display.explore(
 # $\boldsymbol\Sigma = \sum_i \sigma_i^2\, \mathbf{u}_i \mathbf{u}_i^\top$, with orthonormal
 # directions $\mathbf{u}_i$ and variances $\sigma_1^2 \ge \sigma_2^2 \ge \dots$ along them: the
 # eigenvectors and eigenvalues of $\boldsymbol\Sigma$. The trace of a matrix, the sum of its
-# diagonal, is also the sum of its eigenvalues. So these variances add up to those of the nodes, and
-# the first $K$ components hold the share
+# diagonal, is also the sum of its eigenvalues. The diagonal holds $2^j$ ones, so these variances add
+# up to $2^j$, and the first $K$ components hold the share
 #
-# $$ R_K = \frac{\sigma_1^2 + \dots + \sigma_K^2}{\operatorname{tr} \boldsymbol\Sigma} $$
+# $$ \text{RRV}_K = \frac{\sigma_1^2 + \dots + \sigma_K^2}{2^j} $$
 #
 # of the total. We ask for a share, the *effective rate of variance* (ERV), and keep the fewest
 # components that reach it. Components come whole, so we get a little more than we asked for. What
-# we get is the *rate of real variance* (RRV), and the paper calls the excess a cost:
+# we get, $\text{RRV}_K$, is the *rate of real variance* (RRV), and the paper calls the excess a cost:
 #
-# $$ K = \min\{k : R_k \ge \text{ERV}\}, \qquad \text{RRV} = R_K, \qquad T_+ = \text{RRV} - \text{ERV}. $$ (bsat-rates)
+# $$ K = \min\{k : \text{RRV}_k \ge \text{ERV}\}, \qquad T_+ = \text{RRV}_K - \text{ERV}. $$ (bsat-rates)
 
 # %%
 ERV = 0.7
@@ -92,10 +104,10 @@ ERV = 0.7
 
 def components(energies):
     """Cumulated shares of the variance, and the directions as rows, largest first."""
-    covariance = np.cov(energies, rowvar=False)
-    variances, directions = np.linalg.eigh(covariance)
-    assert np.isclose(variances.sum(), energies.var(axis=0, ddof=1, dtype=float).sum())
-    return np.cumsum(variances[::-1]) / np.trace(covariance), directions.T[::-1]
+    correlation = np.corrcoef(energies, rowvar=False)
+    variances, directions = np.linalg.eigh(correlation)
+    assert np.isclose(variances.sum(), len(correlation))
+    return np.cumsum(variances[::-1]) / len(correlation), directions.T[::-1]
 
 
 shares, directions = components(trees[voice][:, packets.level_nodes(4)])
@@ -126,7 +138,8 @@ display.glue("bsat-rrv", shares[K - 1], ".1%")
 # on node $p$. Yet the tree must consist of nodes. The rule that leads from one to the other cannot
 # be recovered from the text that we have. What follows is **our reading**, not the authors'
 # statement: take the kept components in order, and give each the node on which it loads most,
-# $\arg\max_p |u_{ip}|$, among those not yet taken. Then join the nodes of all five levels.
+# $\arg\max_p |u_{ip}|$, among those not yet taken. A tie, which always arises between the two
+# nodes of level 1, goes to the lower node. Then join the nodes of all five levels.
 
 
 # %%
@@ -136,7 +149,7 @@ def plain_bsat(tree, erv):
         candidates = packets.level_nodes(level)
         shares, directions = components(tree[:, candidates])
         for direction in directions[: 1 + np.argmax(shares >= erv)]:
-            ranked = candidates[np.argsort(-np.abs(direction))]
+            ranked = candidates[np.argsort(-np.abs(direction).round(9), kind="stable")]
             nodes.append(next(node for node in ranked if node not in nodes))
     return nodes
 
@@ -172,15 +185,23 @@ display.figure(
 # voice. The costly part, $\boldsymbol\ell_t$, is computed once however many voices are tried. Last,
 # append each coefficient's *delta*: the slope of a line fitted to it over five frames.
 #
-# There is a catch. Densities in different spaces cannot be compared. A change of coordinates
-# $\mathbf{o}' = \mathbf{A}\mathbf{o}$ multiplies every volume by $\lvert\det\mathbf{A}\rvert$. The
-# same probability is spread over the new volume, so the same model now has
+# There is a catch. Densities in different spaces cannot be compared. Take the simplest change of
+# space, and multiply all $D$ features by a positive number $a$, so that $\mathbf{o}' = a\mathbf{o}$.
+# A small box of volume $\Delta$ around $\mathbf{o}$ becomes one of volume $a^D \Delta$ around
+# $\mathbf{o}'$. Both boxes hold the same probability, which is density times volume:
 #
-# $$ \log p'(\mathbf{o}') = \log p(\mathbf{o}) - \log\lvert\det\mathbf{A}\rvert , $$ (bsat-jacobian)
+# $$ p'(\mathbf{o}')\, a^D \Delta = p(\mathbf{o})\, \Delta . $$
 #
-# so a voice could win merely by its units, or by having fewer dimensions. The cure is to subtract
-# the log density of a *background model*, one fitted to everybody, in the same space. The last term
-# then cancels. The {ref}`next chapter <verification>` builds on that ratio.
+# Divide by $a^D \Delta$ and take logarithms:
+#
+# $$ \log p'(\mathbf{o}') = \log p(\mathbf{o}) - D \log a . $$ (bsat-jacobian)
+#
+# A voice could therefore win merely by its units. Two trees differ by more than units, since each
+# discards something that the other keeps, and no formula converts between their densities. The cure
+# is to subtract the log density of a *background model*, one fitted to everybody, in the same space.
+# A term such as $D \log a$ then cancels, and what is left answers the same question in every space:
+# how much likelier is this voice than just anybody? The {ref}`next chapter <verification>` builds on
+# that ratio.
 
 # %%
 own, everybody = (np.log(t[:, found.nodes]) for t in (trees[voice], np.vstack([*trees.values()])))
@@ -199,18 +220,20 @@ assert np.isclose(*ratios, atol=1e-3)
 # %% [markdown]
 # ## Where it breaks: a few loud frames decide
 #
-# Energies span several powers of ten, and a variance squares them once more. So the covariance
-# belongs to the loudest frames. To see how stable the result is, build two trees per voice from
+# Energies span several powers of ten, and a variance squares them once more. So even after
+# standardising, each node's correlations belong to the frames in which that node is loudest.
+# To see how stable the result is, build two trees per voice from
 # different recordings, and measure their *overlap*: the number of nodes that both have, divided by
 # the number that either has.
 
 # %%
 leaves = trees[voice][:, packets.level_nodes(5)]
-spread = np.sort(np.sum((leaves - leaves.mean(axis=0)) ** 2, axis=1))
+z = (leaves - leaves.mean(axis=0)) / leaves.std(axis=0)
+spread = np.sort(np.sum(z**2, axis=1))
 loud_share = spread[-len(spread) // 20 :].sum() / spread.sum()
 
 first, second = (
-    [set(abstract_tree(np.vstack(heard[name][half]), erv=ERV).nodes) for name in heard]
+    [set(abstract_tree(np.vstack(energies_of[name][half]), erv=ERV).nodes) for name in energies_of]
     for half in (slice(3), slice(3, 6))
 )
 overlap = np.array([[len(a & b) / len(a | b) for b in second] for a in first])
@@ -231,53 +254,58 @@ display.glue("bsat-different", different, ".0%")
 #
 # ## Does the reading matter?
 #
-# The paper's text also suits other rules. It speaks of components and nodes almost as one thing,
-# which suggests simply taking the $K$ nodes that vary most. And it does not rule out taking
-# logarithms before the PCA, which would tame the loud frames. We ran all three readings on the real
-# corpora of {ref}`the reproduction <tadj>`, and give the equal error rate (EER): how often a system
-# errs when it is set to reject true speakers as often as it accepts impostors.
+# The paper's text also suits other rules. It could mean PCA of the covariance matrix, with no
+# standardising. It speaks of components and nodes almost as one thing, which suggests simply taking
+# the $K$ nodes that vary most. And it does not rule out taking logarithms before the PCA, which
+# would tame the loud frames.
+#
+# The text does give one clue. Its section 4.3 keeps 12 cepstra for every system, and a cosine
+# transform of fewer than 12 nodes does not have that many. We ran all four readings on two corpora
+# of {ref}`the reproduction <tadj>`, and give the size of the trees beside the equal error rate (EER):
+# how often a system errs when it is set to reject true speakers as often as it accepts impostors.
 
 # %% tags=["hide-input"]
-corpora = [(store.load("tadj-digits"), "clean"), (store.load("tadj-librispeech"), "4 s")]
-systems = dict(zip(READINGS, ("bsat-70", "variance-70", "log-loading-70"), strict=True))
-eers = np.array(
-    [[tadj.summary(r, s, c).eer for r, c in corpora] for s in [*systems.values(), "mfcc"]]
-)
-sizes = [[r[f"{s}/nodes"].sum(axis=1).mean() for r, _ in corpora] for s in systems.values()]
+stored = usual(tadj.results())
+corpora = [stored["tadj-arabic-digits"], stored["tadj-librispeech"]]
+systems = [f"{name}-70".replace("correlation", "bsat") for name in READINGS]
+eers = np.array([[equal_error(one[s]).mean() for one in corpora] for s in [*systems, "mfcc"]])
+sizes = [[one[s].trials["nodes"] for one in corpora] for s in systems]
 display.table(
     ["Reading", "Rule", "Digits: nodes", "Digits: EER", "LibriSpeech: nodes", "LibriSpeech: EER"],
     [
-        [name, rule, f"{n[0]:.1f}", f"{e[0]:.1%}", f"{n[1]:.1f}", f"{e[1]:.1%}"]
-        for (name, rule), n, e in zip(READINGS.items(), sizes, eers, strict=False)
+        [name, rule]
+        + [x for n, e in zip(size, eer, strict=True) for x in (f"{n.min()}–{n.max()}", f"{e:.1%}")]
+        for (name, rule), size, eer in zip(READINGS.items(), sizes, eers, strict=False)
     ]
-    + [["MFCC", "for comparison", "", f"{eers[3, 0]:.1%}", "", f"{eers[3, 1]:.1%}"]],
-    caption="Three readings of the node rule at an ERV of 70%, with the mean size of a tree.",
+    + [["MFCC", "for comparison", "", f"{eers[-1, 0]:.1%}", "", f"{eers[-1, 1]:.1%}"]],
+    caption="Four readings of the node rule at an ERV of 70%, with the smallest and largest tree.",
 )
-assert (np.ptp(eers[:3], axis=0) < eers[:3].min(axis=0) - eers[3]).all()
+assert [min(n.min() for n in size) >= 12 for size in sizes] == [True, False, False, False]
+assert (eers[:-1].argmin(axis=0) == 0).all()
+
+# %% tags=["remove-cell"]
+smallest = min(one["bsat-70"].trials["nodes"].min() for one in stored.values())
+assert smallest < 12
+display.glue("bsat-smallest", smallest)
 
 # %% [markdown]
-# The readings differ less from one another than the best of them does from MFCCs, which are ahead
-# on both corpora. A fourth reading might do better; we cannot exclude that.
+# Only the correlation matrix gives all these speakers the 12 nodes that the text requires, which is
+# why it is our primary reading. That is no guarantee: the smallest tree on any of our corpora has
+# {glue:text}`bsat-smallest` nodes. This reading is also the kindest to the paper, with the lowest EER of
+# the four on both corpora. A fifth reading might do better still; we cannot exclude that.
 #
 # ## What the paper left open
 #
-# - **The node rule**, as above. The recipe `bsat` uses the first reading unless told otherwise.
+# - **The node rule**, as above. The recipe `bsat` takes `correlation` unless its `reading` says
+#   otherwise.
 # - **The ERV** is tuned in the paper with no held-out set mentioned. The recipe holds out a third
 #   of each voice's training speech, and takes whichever of 70%, 80% and 96% has the lowest EER
 #   there. With fewer than ten voices there are too few trials to choose by, so it takes 96%, which
-#   did best on LibriSpeech's tuning trials.
+#   discards least.
 # - **The root** is left out: a level with one node leaves nothing to choose.
 # - **The first coefficient**, $c_0$, is kept. So that it does not depend on the volume, each
 #   recording is scaled to the mean power of its louder frames. Frames 40 dB below that are dropped.
-
-# %% tags=["remove-cell"]
-tuning = {
-    erv: tadj.detection.eer(*tadj.split_scores(corpora[1][0], f"bsat-{erv}", "tune/4 s"))
-    for erv in (70, 80, 96)
-}
-assert min(tuning, key=tuning.get) == 96
-
-# %% [markdown]
+#
 # ## Exercises
 #
 # ```{exercise}
@@ -288,7 +316,7 @@ assert min(tuning, key=tuning.get) == 96
 # ```{solution-start} bsat-bound
 # :class: dropdown
 # ```
-# By {eq}`bsat-rates`, $R_{K-1} < \text{ERV}$, so $T_+ < R_K - R_{K-1}$, the share of component
+# By {eq}`bsat-rates`, $\text{RRV}_{K-1} < \text{ERV}$, so $T_+ < \text{RRV}_K - \text{RRV}_{K-1}$, the share of component
 # $K$. That is the smallest of $K$ shares whose sum is at most 1.
 
 # %%
@@ -310,19 +338,20 @@ for erv in (0.3, 0.7, 0.96):
 # ```{solution-start} bsat-click
 # :class: dropdown
 # ```
-# The click alone makes a large component. Logarithms shrink it to one ordinary frame.
+# The click makes the faint nodes rise together, so they seem to be one component.
+# Logarithms shrink it to one ordinary frame.
 
 # %%
 click = packets.sum_leaves(np.full((1, 32), 300 * trees[voice][:, 0].mean() / 32))
 survives = {}
-for reading in ("loading", "log-loading"):
+for reading in ("correlation", "log-loading"):
     before, after = (
         set(abstract_tree(tree, erv=ERV, reading=reading).nodes)
         for tree in (trees[voice], np.vstack([trees[voice], click]))
     )
     survives[reading] = len(before & after) / len(before)
     print(f"{reading}: {survives[reading]:.0%}")
-assert survives["log-loading"] > survives["loading"]
+assert survives["log-loading"] > survives["correlation"]
 
 # %% [markdown]
 # ```{solution-end}

@@ -7,400 +7,486 @@
 # features, make mistakes: MFCCs, MFDWCs and best basis. Do we find the same? And if not, what could
 # produce a perfect score?
 #
-# The per-trial scores on this page are stored, from the original corpora. Every rate, interval,
-# figure and verdict is computed from them in this build.
+# The table gives the paper's five claims, and our verdict on each by
+# {ref}`the book's rule <claims>`. *Perf* is 100 less the percentages of false accepts and false
+# rejects, and the *ERV* is the share of the variance that a speaker's tree keeps. The per-trial
+# scores are stored, from the original corpora. Every rate, interval, figure and verdict is computed
+# from them in this build.
+
+# %% tags=["parameters"]
+source = ""  # a folder of voices or a manifest, to run the paper's protocol on your own recordings
 
 # %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
 from sidlib import plots
-from sidlib.book import display
-from sidlib.experiments import store, tadj
-from sidlib.experiments.tadj import TITLES, split_scores, summary
+from sidlib.book import display, verdicts
+from sidlib.experiments import tadj
+from sidlib.experiments.tadj.comparisons import PRINTED_PERF, TITLES, usual
+from sidlib.experiments.tadj.perf import equal_error, errors, gap, hindsight, perf, select, tested
 from sidlib.metrics import detection
 from sidlib.metrics.intervals import mean_interval
 
 display.setup()
-digits, libri = store.load("tadj-digits"), store.load("tadj-librispeech")
-claims = {claim.id: claim for claim in tadj.claims()}
+results = tadj.results(source or None)
+claims = {claim.id: claim for claim in tadj.claims(results)}
+clean, prompted = usual(results), select(results, "prompt")
 MAIN = ("mfcc", "mfdwc", "best-basis", "bsat-70")
-LINES = (":", "--", "-.", "-")
+if source:
+    print("The tables and figures are of your recordings. The prose describes the book's corpora.")
+    print(*next(iter(clean.values()))["mfcc"].caveats)
+verdicts.verdict_table(list(claims.values()))
 
-fig, axes = plt.subplots(1, 2, figsize=(7.5, 3.7))
-panels = [(digits, "clean", "Prompted digits"), (libri, "4 s", "Free speech, 4 s")]
-for ax, (results, condition, title) in zip(axes, panels, strict=True):
-    for system, line in zip(MAIN, LINES, strict=True):
-        curve = detection.det_curve(*split_scores(results, system, f"test/{condition}"))
-        plots.det_curve(ax, *curve[:2], label=TITLES[system], linestyle=line)
-    ax.set_title(title)
-    assert summary(results, "bsat-70", condition).eer == max(
-        summary(results, s, condition).eer for s in MAIN
-    )
-axes[0].legend()
-display.figure(
-    "tadj-det",
-    fig,
-    caption="{ref}`DET curves <verification>` of the four front ends, with the same kinds of model. Lower left is better. On both corpora BSAT has the highest equal error rate.",
-    alt="Two DET plots of four curves. For digits, BSAT lies well above the other three. For free speech all four lie close together at much higher error rates.",
-)
 
-# %% tags=["remove-cell"]
-display.glue("tadj-strings", len(digits["truth/test/clean"]))
-display.glue("tadj-tests", len(libri["truth/test/4 s"]))
+def pooled(measure, table, system):
+    """A system's value for each test of some protocols."""
+    return np.concatenate([measure(systems[system]) for systems in table.values()], axis=-1)
+
+
+def show_readings(name, alt):
+    claim = claims[name]
+    if claim.parts:
+        caption = f"{name}: {claim.statement}. {verdicts.READINGS_KEY}"
+        alt = "Intervals of the lead under each reading. " + ("" if source else alt)
+        display.figure(f"tadj-{name.lower()}", verdicts.readings(claim), caption=caption, alt=alt)
+    else:
+        print(f"These recordings cannot test {name}. {claim.untested}")
+
+
+def evidence(name, part, row="Primary"):
+    """The row of a claim's figure whose label starts with these words."""
+    found = claims[name].parts[part]
+    rows = (found.primary, *found.readings, *found.beside)
+    return next(one for one in rows if one.name.startswith(row))
+
+
+def glue_row(key, *row):
+    """Offer a row's figures to the prose, and give its interval."""
+    found = evidence(*row)
+    display.glue(f"tadj-{key}", found.ours)
+    display.glue(f"tadj-{key}-lead", found.difference, ".2f" if row[0] == "T5" else ".1f")
+    display.glue(f"tadj-{key}-voices", found.count)
+    return found.difference
+
 
 # %% [markdown]
 # ## The experiment
 #
-# Two {ref}`open corpora <data>`, at 8 kHz, stand in for the paper's YOHO and SPIDRE. In the first,
-# each speaker says the ten digits in each of ten *rounds*. The second is audiobooks, and we treat
-# each of a reader's chapters as a sitting.
+# The paper's corpora, YOHO and SPIDRE, are not free. Four {ref}`open corpora <data>`, at 8 kHz,
+# stand in for them. In the first two, each speaker says the ten digits in each of several *rounds*.
 #
-# | | `arabic-digits`, for YOHO | `librispeech-29`, for SPIDRE |
-# |:--|:--|:--|
-# | Source | {cite:t}`ghandoura2021` | {cite:t}`panayotov2015` |
-# | Speakers | 30 | 29 |
-# | Models | word HMMs | mixtures of 16 Gaussians |
-# | Enrolment | rounds 1–4, joined into strings | 60 s of one chapter |
-# | Background | all enrolment data | 11 other readers |
-# | Thresholds from | rounds 5–6 | the 11, enrolled and tested in place of the 29 |
-# | Tests | {glue:text}`tadj-strings` three-digit strings from rounds 7–10 | the first 40 s of other chapters; {glue:text}`tadj-tests` tests of 4 s |
+# | Corpus | In place of | Enrolment | Tests |
+# |:--|:--|:--|:--|
+# | `arabic-digits` {cite}`ghandoura2021` | YOHO | Rounds 1–4 | Strings of three digits from rounds 7–10 |
+# | `audiomnist-az` | YOHO | The first two thirds of the rounds | Strings of three digits from the other rounds |
+# | `librispeech` {cite}`panayotov2015` | SPIDRE | A minute each of one or two chapters | 4 s from another chapter |
+# | `voxforge` | SPIDRE | A minute each of the earlier days, or 40 s of the only one | 4 s from a later day, or else from later sentences |
 #
-# Every test is tried against every speaker, and impostors say the right digits. All four front ends
-# follow the paper's Table 1: pre-emphasis of 0.97, Hamming frames of 25 ms every 10 ms, 12 cepstra
-# and their deltas. Only the MFCCs have their mean removed, and only they are *liftered*: $c_q$ is
-# multiplied by $1 + 11 \sin(\pi q / 22)$, which brings the small late coefficients nearer the size
-# of the early ones.
+# Digits are scored by {ref}`word HMMs <verification>`, and impostors say the right digits. Free
+# speech is scored by mixtures of 16 Gaussians. As in the paper, the background model is fitted to
+# all the enrolment data. BSAT has to score a test once in each claimed voice's own space, so we
+# deal each corpus into *panels* of at most 20 voices, and try a test against every voice of its
+# panel. Each voice gives up to four tests of each kind. When corpora are pooled, every voice
+# therefore counts about equally, however much audio it has.
+#
+# To save time, some readings of BSAT's node rule ran on `arabic-digits` and `librispeech` alone;
+# their rows say "fewer corpora". A few Azerbaijani speakers lack one digit in their enrolment, and
+# their mixtures score the prompts that hold it.
+#
+# All four front ends follow the paper's Table 1: pre-emphasis of 0.97, Hamming frames of 25 ms
+# every 10 ms, 12 cepstra and their deltas. Only the MFCCs have their mean removed, and only they
+# are *liftered*: $c_q$ is multiplied by $1 + 11 \sin(\pi q / 22)$, which brings the small late
+# coefficients nearer the size of the early ones.
 #
 # ## From scores to a verdict
 #
-# Fix the threshold $\eta$ that maximises Perf on the tuning trials. Each test $i$ of the $I$ has
-# one target score $s_i$, and $V-1$ impostor scores $s_{iv}$ against the other voices. Writing
-# $[\cdot]$ for 1 if true and 0 if not,
+# Perf needs a threshold, and the paper does not say how it set one. We deal a corpus's voices into
+# thirds. Each third is tested at the threshold that gives the best Perf on the trials among the
+# other two thirds, so no voice has a say in its own threshold.
 #
-# $$
-# \text{Perf} = 1 - \text{FR} - \text{FA}
-# = \frac1I \sum_i \Big( [s_i \ge \eta] - \frac{1}{V-1} \sum_v [s_{iv} \ge \eta] \Big).
-# $$
+# Test $i$ of the $I$ then has a threshold $\eta_i$, one target score $s_i$, and $V-1$ impostor
+# scores
+# $s_{iv}$ against the other voices of its panel. Write $[\cdot]$ for 1 if true and 0 if not. The
+# shares of false rejects and of false accepts are
+#
+# $$ \text{FR} = \frac1I \sum_i [s_i < \eta_i], \qquad \text{FA} = \frac1I \sum_i \frac{1}{V-1} \sum_v [s_{iv} \ge \eta_i]. $$
+#
+# Since $1 - [s_i < \eta_i] = [s_i \ge \eta_i]$, the paper's
+# $\text{Perf} = 1 - \text{FR} - \text{FA}$ is
+#
+# $$ \text{Perf} = \frac1I \sum_i \Big( [s_i \ge \eta_i] - \frac{1}{V-1} \sum_v [s_{iv} \ge \eta_i] \Big). $$
 #
 # Perf, which we give in per cent, is thus a mean over tests, and two systems can be compared test
-# by test. One speaker's tests are alike, so the interval {ref}`resamples whole speakers <leakage>`.
-# It holds the thresholds fixed.
-
+# by test. One speaker's tests are alike, so an interval {ref}`resamples whole speakers <leakage>`.
+# It holds the thresholds fixed. Here is the formula at one threshold, the best for the tests of the
+# first corpus:
 
 # %%
-def perf_per_test(results, system, condition):
-    eta = detection.best_threshold(*split_scores(results, system, f"tune/{condition}"))
-    targets, impostors = split_scores(results, system, f"test/{condition}")
-    return 100 * ((targets >= eta) - (impostors >= eta).mean(axis=1))
-
-
-bsat, mfcc = (perf_per_test(digits, system, "clean") for system in ("bsat-70", "mfcc"))
-assert np.isclose(bsat.mean(), 100 * summary(digits, "bsat-70", "clean").perf)
-lead = mean_interval(bsat - mfcc, digits["truth/test/clean"])
-assert np.allclose(lead, claims["T1"].findings[0].difference) and lead.high < 0
+scores = tested(next(iter(clean.values()))["bsat-70"])
+eta = detection.best_threshold(*scores.sides())
+table = scores.matrix()  # a row for each test, with NaN for the voices of other panels
+target = scores["truth"][:, None] == scores.voices
+impostor = ~target & ~np.isnan(table)
+per_test = (table[target] >= eta) - np.mean(table >= eta, axis=1, where=impostor)
+assert np.allclose(per_test, hindsight(scores))
+print(f"Perf with hindsight: {mean_interval(per_test, scores.units):.1%}")
 
 # %% [markdown]
-# ## Prompted digits: the paper's Table 2
+# A system can lose Perf by confusing voices, or merely by a threshold that carries over badly. The
+# equal error rate (EER) needs no threshold from elsewhere, so it stands beside Perf throughout. A
+# pooled EER is the mean of the corpora's EERs, weighted by their tests.
 
 # %% tags=["hide-input"]
-PRINTED = {  # FR, FA and Perf in per cent, then μPBS1 and ΔPBS
-    "bsat-96": (0.08, 12.54, 87.38, -16.14, 0.86),
-    "bsat-80": (0.00, 3.63, 97.21, -12.93, 2.14),
-    "bsat-70": (0.00, 0.00, 100.0, -11.29, 3.14),
-    "mfcc": (0.69, 2.49, 96.82, -55.63, 0.28),
-    "mfdwc": (0.88, 13.66, 85.46, -28.37, 0.53),
-    "best-basis": (0.16, 55.50, 44.42, -35.95, 0.23),
-}
-clean = {system: summary(digits, system, "clean") for system in PRINTED}
+names = [name.removeprefix("tadj-") for name in clean]
 display.table(
+    ["System", *names],
     [
-        "System",
-        "Printed FR, FA",
-        "Printed Perf",
-        "FR",
-        "FA",
-        "Perf",
-        "EER",
-        "minDCF",
-        "Cllr (bits)",
-    ],
-    [
-        [
-            TITLES[system],
-            f"{PRINTED[system][0]:.2f}, {PRINTED[system][1]:.2f}",
-            f"{PRINTED[system][2]:.2f}",
-            *(f"{100 * x:.1f}" for x in (s.false_reject, s.false_accept, s.perf, s.eer)),
-            f"{s.min_dcf:.2f}",
-            f"{s.cllr:.2f}",
+        [title]
+        + [
+            f"{perf(one[system]).mean():.1%} ({equal_error(one[system]).mean():.1%})"
+            for one in clean.values()
         ]
-        for system, s in clean.items()
-    ],
-    caption="Clean strings of arabic-digits, beside the figures printed for YOHO. The percentage after BSAT is its ERV. Rates are in per cent.",
+        for system, title in TITLES.items()
+    ]
+    + [["Voices", *(len(one["mfcc"].voices) for one in clean.values())]]
+    + [["Tests", *(len(tested(one["mfcc"])) for one in clean.values())]],
+    caption="Perf, and in brackets the EER, on clean speech. The percentage after BSAT is its ERV.",
 )
-tuned = max(
-    (70, 80, 96),
-    key=lambda erv: (
-        detection.error_rates(
-            *split_scores(digits, f"bsat-{erv}", "tune/clean"),
-            threshold=tadj.threshold(digits, f"bsat-{erv}", "clean"),
-        ).perf
-    ),
+columns = min(2, len(clean))
+fig = plt.figure(figsize=(7.5, 3.4 * len(clean) / columns))
+axes = fig.subplots(len(clean) // columns, columns, squeeze=False)
+for ax, name, systems in zip(axes.flat, names, clean.values(), strict=True):
+    for system, line in zip(MAIN, (":", "--", "-.", "-"), strict=True):
+        curve = detection.det_curve(*tested(systems[system]).sides())
+        plots.det_curve(ax, *curve[:2], label=TITLES[system], linestyle=line)
+    ax.set_title(name)
+axes[0, 0].legend()
+display.figure(
+    "tadj-det",
+    fig,
+    caption="{ref}`DET curves <verification>` of the four front ends on clean speech. Lower left is better.",
+    alt="For each corpus, four falling curves of false rejects against false accepts.",
 )
-assert tuned == 96
-assert clean["bsat-70"].perf < clean["bsat-80"].perf < clean["bsat-96"].perf < clean["mfcc"].perf
-
-# %% tags=["remove-cell"]
-display.glue("tadj-lead", type(lead)(-lead.value, -lead.high, -lead.low), ".1f")
-display.glue("tadj-tuned", tuned)
-display.glue("tadj-nodes", digits["bsat-70/nodes"].sum(axis=1).mean(), ".1f")
 
 # %% [markdown]
-# MFCCs lead BSAT at 70% by {glue:text}`tadj-lead` points, and the order of the ERVs is the reverse
-# of the paper's. That is what one would expect if pruning simply discards information: at 70% a
-# tree has {glue:text}`tadj-nodes` nodes on average, where the Mel-like tree has 20. The tuning
-# rounds choose an ERV of {glue:text}`tadj-tuned`%, and even that trails MFCCs.
+# (claim-t1)=
+# ## T1: does BSAT beat MFCCs on prompted digits?
 #
-# The rounds of this corpus are not known to be separate sittings, so all these figures may owe
-# something to each speaker's microphone and room.
-#
-# ## Free speech: the paper's Figure 3
+# This is the paper's Table 2, with our two corpora of digits pooled.
 
 # %% tags=["hide-input"]
-LENGTHS = ("2 s", "4 s", "whole")
-fig, (left, right) = plt.subplots(1, 2, figsize=(7.5, 3.4))
-for i, system in enumerate([*MAIN, "leaking-bsat-70"]):
-    style = {
-        "marker": "osD^x"[i],
-        "color": f"C{i}" if i < 4 else "k",
-        "linestyle": "-" if i < 4 else ":",
-    }
-    perf = np.array(
-        [mean_interval(perf_per_test(libri, system, c), libri[f"truth/test/{c}"]) for c in LENGTHS]
+PRINTED = {  # FR and FA in per cent, then μPBS1 and ΔPBS
+    "bsat-96": (0.08, 12.54, -16.14, 0.86),
+    "bsat-80": (0.00, 3.63, -12.93, 2.14),
+    "bsat-70": (0.00, 0.00, -11.29, 3.14),
+    "mfcc": (0.69, 2.49, -55.63, 0.28),
+    "mfdwc": (0.88, 13.66, -28.37, 0.53),
+    "best-basis": (0.16, 55.50, -35.95, 0.23),
+}
+if prompted:
+    display.table(
+        ["System", "Printed FR, FA", "Printed Perf", "FR", "FA", "Perf", "EER"],
+        [
+            [TITLES[s], f"{row[0]:.2f}, {row[1]:.2f}", f"{PRINTED_PERF[s]:.2f}"]
+            + [f"{100 * x:.1f}" for x in pooled(errors, prompted, s).mean(axis=1)]
+            + [
+                f"{100 * pooled(measure, prompted, s).mean():.1f}"
+                for measure in (perf, equal_error)
+            ]
+            for s, row in PRINTED.items()
+        ],
+        caption="Clean prompts, beside the figures printed for YOHO. Rates are in per cent.",
     )
-    x = np.arange(3) + 0.06 * (i - 2)
-    left.errorbar(x, perf[:, 0], np.abs(perf[:, 1:] - perf[:, :1]).T, elinewidth=0.7, **style)
-    eers = [100 * summary(libri, system, c).eer for c in LENGTHS]
-    right.plot(eers, label=TITLES.get(system, "BSAT 70%, leaking"), **style)
-for ax, label, top in ((left, "Perf (%)", 100), (right, "EER (%)", 25)):
-    ax.set_xticks(range(3), ["2 s", "4 s", "whole (40 s)"])
-    ax.set(xlabel="Length of the test", ylabel=label, ylim=(0, top))
-fig.legend(loc="outside upper center", ncols=5)
-display.figure(
-    "tadj-lengths",
-    fig,
-    caption="`librispeech-29`: Perf at the tuned threshold, with 95% intervals, and the EER, which needs no threshold. The dotted line is a deliberate mistake, explained below.",
-    alt="Perf and EER against test length. The four proper systems are close together, with Perf between about 45 and 60 per cent. The leaking system is far better at every length.",
-)
-free = {system: summary(libri, system, "4 s") for system in MAIN}
-assert all(s.false_reject > 2 * s.false_accept for s in free.values())
-assert all(summary(libri, s, "whole").eer < summary(libri, s, "2 s").eer for s in MAIN)
-assert any(summary(libri, s, "whole").perf < summary(libri, s, "2 s").perf for s in MAIN)
-for system in MAIN:
-    tuning, testing = (split_scores(libri, system, f"{part}/4 s")[0] for part in ("tune", "test"))
-    assert tuning.mean() > testing.mean()
+show_readings("T1", "The other node rules and noisy digits lie well below zero.")
 
 # %% tags=["remove-cell"]
-display.glue("tadj-eer-mfcc", free["mfcc"].eer, ".1%")
-display.glue("tadj-eer-bsat", free["bsat-70"].eer, ".1%")
+if not source:
+    display.glue("tadj-t1-verdict", claims["T1"].verdict)
+    lead = glue_row("t1", "T1", 0)
+    assert lead.value < 0 and abs(lead.high) < 0.5 < claims["T1"].parts[0].margin
+    glue_row("t1-eer", "T1", 0, "EER")
+    assert glue_row("t1-covariance", "T1", 0, "Nodes from cov").high < 0
+    assert abs(glue_row("t1-single", "T1", 0, "Single").value) < 1
+    assert glue_row("t1-noise", "T1", 0, "Noisy").high < 0
+    assert min(perf(clean["tadj-arabic-digits"][s]).mean() for s in ("bsat-70", "mfcc")) > 0.96
 
 # %% [markdown]
-# Tested on a chapter other than the one it enrolled on, every system errs often: on 4 s tests the
-# EER is {glue:text}`tadj-eer-mfcc` for MFCCs and {glue:text}`tadj-eer-bsat` for BSAT. Longer tests
-# lower the EER but do not reliably raise Perf, because the thresholds are too strict. The 11 tuning
-# readers have one chapter each, so their targets score higher than a reader heard in another
-# chapter, and false rejects outnumber false accepts by more than two to one. Differences in Perf on
-# this corpus therefore reflect how well a threshold carries over, as much as how well voices are
-# separated.
+# On {glue:text}`tadj-t1-voices` voices, BSAT at 70% and MFCCs have a Perf of {glue:text}`tadj-t1`,
+# so BSAT's lead is {glue:text}`tadj-t1-lead` points. The verdict is
+# **{glue:text}`tadj-t1-verdict`**. The interval ends very near zero, so it says more firmly that
+# BSAT is not ahead by the printed amount than that it is behind. The EERs, with that of MFCCs
+# first, are {glue:text}`tadj-t1-eer`. The node rule matters: with nodes chosen from covariances the
+# trees are small, and the lead falls to {glue:text}`tadj-t1-covariance-lead` points.
+#
+# On the Arabic strings both systems are near the ceiling of 100, where no difference can show, so
+# we also made the task harder in two ways. Tests of a single digit are kinder to the authors: the
+# two systems are level, with a lead of {glue:text}`tadj-t1-single-lead` points. Under white noise
+# 10 dB below the Arabic speech, BSAT and MFCCs score {glue:text}`tadj-t1-noise`: neither was
+# trained on noise, and BSAT suffers far more.
+#
+# (claim-t2)=
+# ## T2: is a lower ERV better?
+#
+# The paper's Perf rises as the ERV falls from 96% through 80% to 70%. We compare each step on the
+# clean speech of all four corpora.
+
+# %% tags=["hide-input"]
+show_readings("T2", "Most lie close to zero.")
+
+# %% tags=["remove-cell"]
+if not source:
+    assert [part.verdict for part in claims["T2"].parts] == ["too small", "too small"]
+    glue_row("t2-low", "T2", 0), glue_row("t2-high", "T2", 1)
+    assert glue_row("t2-covariance", "T2", 0, "Nodes from cov").high < 0
+    for erv in (70, 96):
+        nodes = pooled(lambda s: s.trials["nodes"], clean, f"bsat-{erv}")
+        display.glue(f"tadj-nodes-{erv}", nodes.mean(), ".0f")
+
+# %% [markdown]
+# On {glue:text}`tadj-t2-low-voices` voices, 70% leads 80% by {glue:text}`tadj-t2-low-lead` points,
+# and 80% leads 96% by {glue:text}`tadj-t2-high-lead`. Both intervals include zero and stay below
+# the margin, so both steps are **too small**. In the authors' favour, pruning costs little: a tree
+# at 70% has about {glue:text}`tadj-nodes-70` nodes where one at 96% has {glue:text}`tadj-nodes-96`.
+# With nodes chosen from covariances, the step down from 80% to 70% does harm: the lead is
+# {glue:text}`tadj-t2-covariance-lead` points.
+#
+# (claim-t3)=
+# ## T3: do MFCCs beat MFDWCs, and MFDWCs best basis?
+#
+# The paper puts these three far apart on clean speech. Again we pool the four corpora.
+
+# %% tags=["hide-input"]
+show_readings("T3", "All lie close to zero, except that MFCCs lead MFDWCs on noisy digits.")
+
+# %% tags=["remove-cell"]
+if not source:
+    assert [part.verdict for part in claims["T3"].parts] == ["too small", "too small"]
+    for part, key in enumerate(("t3-mfcc", "t3-mfdwc")):
+        glue_row(key, "T3", part)
+        assert abs(glue_row(f"{key}-eer", "T3", part, "EER").value) < 1
+    assert glue_row("t3-noise", "T3", 0, "Noisy").low > 0
+    (noisy,) = select(results, "prompt", "noise").values()
+    in_noise = {s: perf(noisy[s]).mean() for s in ("bsat-70", "mfdwc", "loading-70", "mfcc")}
+    assert list(in_noise.values()) == sorted(in_noise.values())
+    display.glue("tadj-noisy-covariance", in_noise["loading-70"], ".1%")
+
+# %% [markdown]
+# On {glue:text}`tadj-t3-mfcc-voices` voices, MFCCs lead MFDWCs by {glue:text}`tadj-t3-mfcc-lead`
+# points, and MFDWCs lead best basis by {glue:text}`tadj-t3-mfdwc-lead`. Both intervals include zero
+# and stay below the margin, so the differences are **too small**. The EERs agree: the two leads in
+# EER are {glue:text}`tadj-t3-mfcc-eer-lead` and {glue:text}`tadj-t3-mfdwc-eer-lead` points.
+#
+# The noisy digits favour the authors in two ways, though the claim is about clean speech. There
+# MFCCs do beat MFDWCs, with {glue:text}`tadj-t3-noise`. And BSAT with nodes from covariances scores
+# {glue:text}`tadj-noisy-covariance`, well above MFDWCs, although the primary reading of BSAT falls
+# below them.
+#
+# (claim-t4)=
+# ## T4: does BSAT win on short stretches of free speech?
+#
+# SPIDRE's speakers enrol on three calls, two of them from one handset, and are tested on a call
+# from a handset that does not match. We simulate that. Every voice gets three telephones of its
+# own: one for two thirds of its enrolment, one for the rest, and one for its tests. A telephone
+# passes 300 to 3,400 Hz, and colours that band with six gains, drawn at random with a standard
+# deviation of 4 dB and joined by straight lines. That figure is our guess, not a measurement of
+# real handsets, so the speech as it was recorded counts as another reading.
+
+# %% tags=["hide-input"]
+condition = "clean" if source else "handsets"
+lengths = {length: select(results, length, condition) for length in ("2 s", "4 s", "whole")}
+lengths = {length: table for length, table in lengths.items() if table}
+if lengths:
+    fig, (left, right) = plt.subplots(1, 2, figsize=(7.5, 3.4))
+    for i, system in enumerate([*MAIN, "leaking-70"]):
+        style = {"marker": "osD^x"[i], "color": f"C{i}" if i < 4 else "k", "ls": "----:"[i]}
+        found = 100 * np.array(
+            [
+                mean_interval(pooled(perf, t, system), pooled(lambda s: tested(s).units, t, system))
+                for t in lengths.values()
+            ]
+        )
+        x, bars = np.arange(len(lengths)) + 0.06 * (i - 2), np.abs(found[:, 1:] - found[:, :1]).T
+        left.errorbar(x, found[:, 0], bars, elinewidth=0.7, **style)
+        eers = [100 * pooled(equal_error, table, system).mean() for table in lengths.values()]
+        right.plot(eers, label=TITLES.get(system, "BSAT 70%, leaking"), **style)
+    for ax, label in ((left, "Perf (%)"), (right, "EER (%)")):
+        ax.set_xticks(range(len(lengths)), list(lengths))
+        ax.set(xlabel="Length of the test", ylabel=label, ylim=(0, None))
+    fig.legend(loc="outside upper center", ncols=5)
+    display.figure(
+        "tadj-lengths",
+        fig,
+        caption="The paper's Figure 3: free speech by the length of the test. Bars are 95% intervals. The dotted line is a deliberate mistake, explained below.",
+        alt="Perf and EER against test length, with a line for each front end and one for the leaking system.",
+    )
+show_readings("T4", "On handsets BSAT is far behind MFCCs, and only the leak is far ahead.")
+
+# %% tags=["remove-cell"]
+if not source:
+    assert claims["T4"].verdict == "reversed" == claims["T4"].parts[0].verdict
+    glue_row("t4", "T4", 0), glue_row("t4-eer", "T4", 0, "EER")
+    assert glue_row("t4-mfdwc", "T4", 1).value < 0 and glue_row("t4-basis", "T4", 2).value < 0
+    assert all(evidence("T4", part, "EER").difference.high > 0 for part in (1, 2))
+    recorded = glue_row("t4-recorded", "T4", 0, "No handsets")
+    assert recorded.low < 0 < recorded.high
+
+# %% [markdown]
+# On {glue:text}`tadj-t4-voices` voices, with tests of 2 and 4 s pooled, BSAT and MFCCs have a Perf
+# of {glue:text}`tadj-t4`. The claim is **reversed**. No threshold is to blame, since the EERs, with
+# that of MFCCs first, are {glue:text}`tadj-t4-eer`. Nor is BSAT ahead of the other wavelet systems:
+# its leads over MFDWCs and best basis are {glue:text}`tadj-t4-mfdwc-lead` and
+# {glue:text}`tadj-t4-basis-lead` points.
+# Those two deficits may owe something to the thresholds, since in EER their intervals include zero.
+#
+# The likely cause is Table 1, not the wavelets. A handset multiplies each band's energy by a gain,
+# which adds a constant to its logarithm and so to every cepstrum. Removing the mean removes that
+# constant, and the paper does so for MFCCs alone. On the speech as it was recorded, BSAT is level
+# with MFCCs, at {glue:text}`tadj-t4-recorded`. That is kinder to the authors, but it is not a win.
+#
+# (claim-t5)=
+# ## T5: does BSAT widen the gap between the two best scores?
+#
+# The paper's Table 3 gives $\mu$PBS1, the mean of each test's best log-likelihood, and $\Delta$PBS,
+# its mean lead over the second best. It finds both larger for BSAT. But by {eq}`bsat-jacobian` raw
+# log-likelihoods in different spaces do not compare. To test the claim we use likelihood ratios,
+# and divide each test's lead by the *spread*, or standard deviation, of its other scores. The
+# margin is half the printed difference, read as a number of spreads.
+
+
+# %% tags=["hide-input"]
+def best_two(scores):
+    """Each test's second highest and highest log-likelihood."""
+    return np.sort(np.nan_to_num(tested(scores).matrix("best_two"), nan=-np.inf))[:, -2:].T
+
+
+raw = {system: pooled(best_two, clean, system).mean(axis=1) for system in PRINTED}
+rows = {
+    s: (p[2], raw[s][1], p[3], raw[s][1] - raw[s][0], pooled(gap, clean, s).mean())
+    for s, p in PRINTED.items()
+}
+display.table(
+    ["System", "Printed μPBS1", "Ours", "Printed ΔPBS", "Ours", "Lead, in spreads"],
+    [[TITLES[s], *(f"{x:.2f}" for x in row)] for s, row in rows.items()],
+    caption="All clean tests. Our μPBS1 and ΔPBS are in nats per frame of speech.",
+)
+show_readings("T5", "Most lie below zero; noisy digits and the leak lie above.")
+
+# %% tags=["remove-cell"]
+if not source:
+    assert claims["T5"].verdict == "reversed"
+    glue_row("t5", "T5", 0)
+    assert glue_row("t5-noise", "T5", 0, "Noisy").low > 0
+    assert raw["bsat-70"][1] > raw["mfcc"][1]
+
+# %% [markdown]
+# On {glue:text}`tadj-t5-voices` voices, the gaps of BSAT and MFCCs are {glue:text}`tadj-t5`
+# spreads, a lead of {glue:text}`tadj-t5-lead`. The claim is **reversed**. Like the authors, we find
+# that BSAT's best log-likelihood is above that of MFCCs, but that is a matter of units: the lifter
+# stretches the MFCCs, which lowers their density. On noisy digits BSAT's gap is the wider one, by
+# {glue:text}`tadj-t5-noise-lead` spreads. Since BSAT's Perf there is far the lower, that shows the
+# weakness of the measure: a wide gap is no use if the wrong voice is in front.
 #
 # ## How to get a perfect score
 #
 # Each speaker has a tree, so which tree analyses a test? It has to be the **claimed** speaker's,
 # since the true speaker is the very thing in question. But there is a natural way to get this
 # wrong: go through the corpus speaker by speaker, convert each one's files with that speaker's
-# tree, and hand the features to a toolkit. Every test now carries its answer. An impostor is
+# tree, and hand the features to a toolkit. Every test then carries its answer. An impostor is
 # rejected for having been through a different transform, whatever the voice.
 #
-# We made this mistake on purpose. Features from small trees are padded with zeros, and one
-# background is trained on them all. Since the paper mentions no adaptation, we also fitted one
-# mixture per speaker from scratch, with the shared Mel-like tree as a control.
+# We made this mistake on purpose; its rows in the figures above are marked LEAK, and count toward
+# no verdict. Since the paper mentions no adaptation, on free speech we also fitted each speaker's
+# mixture to that speaker alone.
 
 # %% tags=["hide-input"]
-ROWS = {
-    "bsat-70": ("BSAT 70%, claimed speaker's tree", "adapted"),
-    "leaking-bsat-70": ("BSAT 70%, true speaker's tree (leaking)", "adapted"),
-    "unadapted-mfdwc": ("MFDWC, one tree for all", "mixtures from scratch"),
-    "leaking-unadapted-bsat-70": (
-        "BSAT 70%, true speaker's tree (leaking)",
-        "mixtures from scratch",
-    ),
+cases = [("Prompts", prompted, "", "adapted")] + [
+    (f"Free speech, {length}", lengths[length], *models)
+    for length in list(lengths)[:1]
+    for models in (("", "adapted"), ("unadapted-", "not adapted"))
+]
+leaks = {
+    (tests, models, tree): [
+        pooled(measure, table, prefix + system).mean()
+        for measure in (perf, equal_error, lambda scores: tested(scores).correct)
+    ]
+    for tests, table, prefix, models in cases
+    for system, tree in (("bsat-70", "claimed speaker's"), ("leaking-70", "true speaker's (LEAK)"))
+    if table
 }
 display.table(
-    [
-        "Features",
-        "Models",
-        "Digits: identified",
-        "Digits: Perf",
-        "Free, 4 s: identified",
-        "Free, 4 s: Perf",
-    ],
-    [
-        [
-            *names,
-            *(
-                f"{x:.1%}"
-                for r, c, _ in panels
-                for s in [summary(r, system, c)]
-                for x in (s.identified, s.perf)
-            ),
-        ]
-        for system, names in ROWS.items()
-    ],
-    caption="The effect of the leak. A test is identified if its own speaker scores highest.",
+    ["Tests", "Models", "Tree", "Perf", "EER", "Identified"],
+    [[*case, *(f"{x:.1%}" for x in figures)] for case, figures in leaks.items()],
+    caption="BSAT at 70%, without and with the leak. A test is identified if its own speaker scores highest.",
 )
-leak = {c: summary(libri, "leaking-unadapted-bsat-70", c) for c in LENGTHS}
-assert all(s.identified == 1 and s.perf > 0.97 for s in leak.values())
-assert summary(digits, "leaking-bsat-70", "clean").perf < clean["mfcc"].perf
-distinct = len(np.unique(digits["bsat-70/nodes"], axis=0))
-assert distinct < 30 and len(np.unique(libri["bsat-70/nodes"], axis=0)) == 29
 
 # %% tags=["remove-cell"]
-display.glue("tadj-leak", leak["2 s"].perf, ".1%")
-display.glue("tadj-distinct", distinct)
+if not source:
+    leaking = [figures[0] for case, figures in leaks.items() if "LEAK" in case[2]]
+    assert leaking[2] > 0.98
+    assert all(evidence(name, 0, "LEAK").difference.low > 0 for name in ("T1", "T4", "T5"))
+    display.glue("tadj-leak-digits", leaking[0], ".1%")
+    display.glue("tadj-leak-calls", leaking[2], ".1%")
 
 # %% [markdown]
-# On LibriSpeech the leak identifies every test. With models from scratch, Perf is
-# {glue:text}`tadj-leak` even on two seconds, much as the paper describes. On the digits it does
-# less: the 30 speakers share only {glue:text}`tadj-distinct` different trees, and leaking BSAT at
-# 70% still trails MFCCs. So the leak is *one possible* explanation of the printed 100%, and an
-# incomplete one. The paper does not say which tree analysed its tests. No recipe or command of
-# `sidlib` can take this path.
-#
-# ## The two best scores: the paper's Table 3
-#
-# The paper also gives $\mu$PBS1, the mean of each test's best log-likelihood, and $\Delta$PBS, its
-# mean lead over the second best. It finds both larger for BSAT. But by {eq}`bsat-jacobian` raw
-# log-likelihoods in different spaces do not compare. To test the claim we use likelihood ratios,
-# and divide each test's lead by the *spread*, or standard deviation, of its other scores.
-
-# %% tags=["hide-input"]
-raw = {system: digits[f"{system}/test/clean/best-two"] for system in PRINTED}
-gaps = {
-    s: detection.best_two(digits[f"{s}/test/clean/scores"]).relative_gap.mean() for s in PRINTED
-}
-display.table(
-    ["System", "Printed μPBS1", "Ours", "Printed ΔPBS", "Ours", "Lead, in spreads"],
-    [
-        [
-            TITLES[s],
-            *(
-                f"{x:.2f}".replace("-", "−")
-                for x in (p[3], raw[s][:, 1].mean(), p[4], np.diff(raw[s]).mean(), gaps[s])
-            ),
-        ]
-        for s, p in PRINTED.items()
-    ],
-    caption="Clean digit strings. Our μPBS1 and ΔPBS are in nats per frame of speech.",
-)
-best = {system: raw[system][:, 1].mean() for system in raw}
-assert best["bsat-70"] > best["bsat-96"] > best["mfcc"] and gaps["bsat-70"] < gaps["mfcc"]
-assert max(best.values()) < 0 and np.diff(raw["bsat-70"]).mean() < np.diff(raw["mfcc"]).mean()
-
-# %% [markdown]
-# We too find that BSAT's best log-likelihood is far above that of MFCCs, and higher at 70% than at
-# 96%, although it is the *worse* system. These log densities are negative and add up over
-# dimensions, so dropping dimensions raises them; and the lifter stretches the MFCCs, which lowers
-# theirs. BSAT's lead at 70% is smaller than that of MFCCs, both raw and in spreads.
-#
-# ## Verdicts (claims T1 to T5)
-#
-# On the digits, **T1, T2 and T5 do not hold**: each comes out the other way round. On free speech
-# the intervals are wide, and **T2, T4 and T5 are inconclusive**. So is **T3** on both corpora,
-# except that MFDWC does beat best basis on free speech.
-
-# %% tags=["hide-input"]
-fair = [
-    claim._replace(findings=[f for f in claim.findings if "leaking" not in f.corpus])
-    for claim in claims.values()
-]
-display.claims(fair)
-NO, OPEN = "does not hold", "inconclusive"
-assert [[f.verdict for f in claim.findings] for claim in fair] == [
-    [NO],
-    [NO, NO, OPEN, OPEN],
-    [OPEN, OPEN, OPEN, "holds"],
-    [OPEN, OPEN],
-    [NO, OPEN],
-]
-leaking = [(c.id, f) for c in claims.values() for f in c.findings if "leaking" in f.corpus]
-assert [(name, f.corpus) for name, f in leaking if f.verdict == "holds"] == [
-    ("T5", "librispeech-29, leaking")
-]
-
-# %% [markdown]
-# The {ref}`claims page <claims>` repeats the comparisons with the true speaker's tree, marked as
-# leaking. Best basis also has a tree for each speaker, so it leaks too. Even then the only
-# comparison that holds is T5 on free speech.
+# With the leak, Perf on the digits is {glue:text}`tadj-leak-digits`. On two seconds from a strange
+# handset, with no adaptation, it is {glue:text}`tadj-leak-calls`, much as the paper describes. BSAT
+# then beats MFCCs in T1, T4 and T5 alike. So the leak is *one possible* explanation of the printed
+# figures. The paper does not say which tree analysed its tests.
+# No named recipe of `sidlib` can take this path.
 #
 # ## What the paper left open
 #
 # The choices are argued in the chapters on {ref}`packets <packets>`, {ref}`BSAT <bsat>` and
-# {ref}`verification <verification>`, and {doc}`listed with the errata <papers/tadj>`. The paper does not
-# say how its thresholds were set, or how many mel bands its MFCCs have; we use 20, as for MFDWC.
+# {ref}`verification <verification>`, and {doc}`listed with the errata <papers/tadj>`. The paper
+# does not say how many mel bands its MFCCs have; we use 20, as for MFDWC. The rounds of both digit
+# corpora are not known to be separate sittings, and most VoxForge users recorded on one day only,
+# so those figures may owe something to each speaker's microphone and room.
 #
-# If you own YOHO or SPIDRE, list the files in a CSV manifest with the columns `path`, `label`,
-# `split` and `group`. Add `text` for YOHO, or `channel` for the side of a SPIDRE call. Then:
+# ## On your own recordings
 #
-# ```python
-# from sidlib.experiments import tadj
+# If you hold YOHO or SPIDRE, list the files in a CSV manifest with the columns `path`, `label` and
+# `split`. Add `text` for YOHO. For SPIDRE, `channel` picks the side of a call, `start` and `duration`
+# pick a stretch of it, and `group` joins the stretches of one call. Then run
 #
-# results = tadj.run_manifest("yoho.csv")
-# tadj.summary(results, "bsat-70", "clean")  # without text: "2 s", "4 s" or "whole"
-# tadj.findings(results, "YOHO")
+# ```console
+# sidlib claims tadj --on yoho.csv
 # ```
+#
+# or set this notebook's `source` to the manifest. All your voices form one panel, and no telephone
+# is simulated. If every row has `text`, the tests are prompts. Otherwise each group gives one whole
+# test, and its first 40 s give the tests of 2 and 4 s. Rows whose `split` is `dev` set the
+# thresholds, if there are any. A plain folder of voices will also do: each voice's last third of
+# groups is then held out for testing. It takes at least three voices, and five for T1.
+#
+# ## What to conclude
+#
+# - On clean speech, the choice among these four front ends matters little. A tree for each speaker
+#   costs one analysis per claimed voice, and we find no gain to pay for that.
+# - If the microphone or the line may change, look first at how the features are normalised. The one
+#   front end that removes its mean was far ahead on our simulated handsets.
+# - Whenever features depend on the speaker, make sure that a test is analysed as the *claimed*
+#   speaker's. Treat a perfect score as a reason to look for a leak.
+# - Give the EER beside any figure that rests on a threshold, and set that threshold on other trials.
 #
 # ## Exercises
 #
 # ```{exercise}
-# :label: tadj-noise
-# Wavelet features are often said to resist noise. The stored results also hold the digit strings
-# under white noise 10 dB below the speech, as the condition `"noise"`. Do they?
-# ```
-#
-# ```{solution-start} tadj-noise
-# :class: dropdown
-# ```
-# Not here. Trained on clean speech, every system collapses, and MFCCs least. They alone have
-# their mean removed, so this compares the paper's systems and not the transforms as such.
-
-# %%
-noisy = {TITLES[system]: summary(digits, system, "noise").eer for system in PRINTED}
-assert min(noisy, key=noisy.get) == "MFCC" and noisy["MFCC"] > 0.2
-print(*(f"{name}: EER {eer:.0%}" for name, eer in noisy.items()), sep="\n")
-
-# %% [markdown]
-# ```{solution-end}
-# ```
-#
-# ```{exercise}
 # :label: tadj-hindsight
-# How much Perf would each system gain on 4 s tests if its threshold were set on the tests
+# How much Perf would each system gain on clean speech if its threshold were set on the tests
 # themselves?
 # ```
 #
 # ```{solution-start} tadj-hindsight
 # :class: dropdown
 # ```
-# It can only gain, which is why such a figure must not be reported as performance. MFCCs gain most.
+# Every system gains, which is why such a figure must not be reported as performance.
 
 # %%
-gain = {}
 for system in MAIN:
-    scores = split_scores(libri, system, "test/4 s")
-    hindsight = detection.error_rates(*scores, threshold=detection.best_threshold(*scores))
-    gain[system] = 100 * (hindsight.perf - free[system].perf)
-    print(f"{TITLES[system]}: {gain[system]:.1f} points")
-assert min(gain.values()) >= 0 and max(gain, key=gain.get) == "mfcc"
+    gain = pooled(hindsight, clean, system).mean() - pooled(perf, clean, system).mean()
+    print(f"{TITLES[system]}: {100 * gain:.1f} points")
+    assert source or gain > 0
 
 # %% [markdown]
 # ```{solution-end}
@@ -418,9 +504,10 @@ assert min(gain.values()) >= 0 and max(gain, key=gain.get) == "mfcc"
 
 # %%
 implied = {system: 100 - row[0] - row[1] for system, row in PRINTED.items()}
-wrong = [system for system in PRINTED if abs(implied[system] - PRINTED[system][2]) > 0.005]
+wrong = [system for system in PRINTED if abs(implied[system] - PRINTED_PERF[system]) > 0.005]
 assert wrong == ["bsat-80", "best-basis"] and implied["bsat-80"] < implied["mfcc"]
-print(*(f"{TITLES[s]}: printed {PRINTED[s][2]}, implied {implied[s]:.2f}" for s in wrong), sep="\n")
+for system in wrong:
+    print(f"{TITLES[system]}: printed {PRINTED_PERF[system]}, implied {implied[system]:.2f}")
 
 # %% [markdown]
 # ```{solution-end}

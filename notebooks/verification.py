@@ -2,7 +2,7 @@
 # (verification)=
 # # Is it who they claim to be?
 #
-# So far we have asked *which* of several known voices is heard. A telephone bank asks something
+# So far we have asked *which* of several known voices is speaking. A telephone bank asks something
 # else: the caller gives a name, and the answer is yes or no. The impostor may be anybody, so "the
 # best of the voices we know" will not do. The bank may also prompt for some digits, so that an old
 # recording is of no use. Then it has to check the words as well as the voice. That is
@@ -25,7 +25,7 @@ from scipy.stats import norm
 from sidlib import plots
 from sidlib.book import display
 from sidlib.corpora import starter
-from sidlib.experiments import store
+from sidlib.experiments.tadj import WORD_CHECK
 from sidlib.metrics import detection
 from sidlib.models import hmm
 from sidlib.models.gmm import fit_mixture
@@ -99,7 +99,7 @@ display.listen(
 # $$ \hat{\boldsymbol\mu}_m = \frac{\sum_t \gamma_{tm}\,\mathbf{o}_t + r\,\boldsymbol\mu_m}{\sum_t \gamma_{tm} + r}. $$ (verification-map)
 #
 # The prior acts as $r$ extra frames at the old mean; $r$ is called the *relevance*. A component
-# that heard nothing stays where it was. A sound that was never enrolled then scores about zero in
+# that is given no frames stays where it was. A sound that was never enrolled then scores about zero in
 # {eq}`verification-score`: no evidence either way. The features below are the
 # {ref}`MFDWCs <packets>` and their deltas.
 
@@ -269,9 +269,9 @@ assert np.isclose(A[-1], score)
 # difference between the two models' Viterbi scores, per frame of speech.
 
 # %%
-heard = [recipe.extract(say(word)) for word in "241"]
-training = [observe(recipe.bands(features), recipe.common_spaces()[0]) for features in heard]
-lexicon, labels = hmm.segment(training, [features["loudness"] for features in heard], "241")
+examples = [recipe.extract(say(word)) for word in "241"]
+training = [observe(recipe.bands(features), recipe.common_spaces()[0]) for features in examples]
+lexicon, labels = hmm.segment(training, [features["loudness"] for features in examples], "241")
 frames = np.concatenate(training)
 states = hmm.fit_states([frames[own] for own in hmm.by_state(np.concatenate(labels))], 1)
 
@@ -308,22 +308,24 @@ display.figure(
 # mixture explains, which gives an unknown word somewhere to go.
 
 # %%
-state = recipe.fit([Example(f, 0, "", word) for f, word in zip(heard, "241", strict=True)])
+state = recipe.fit([Example(f, 0, "", word) for f, word in zip(examples, "241", strict=True)])
 assert recipe.says(state, recipe.extract(spoken["2 4 1"]), 0, "2 4 1")
 assert not recipe.says(state, recipe.extract(spoken["4 2 1"]), 0, "2 4 1")
 
 # %% tags=["hide-input"]
-stored = store.load("tadj-digits")
-passed = np.array(
-    [np.mean(stored[f"words/{c}"] <= recipe.margin, axis=0) for c in ("clean", "noise")]
+stored = WORD_CHECK.load()[WORD_CHECK.name]["word-check"]
+asked = ("right prompt", "all words wrong", "one word wrong", "wrong order")
+shortfalls = np.array(
+    [[-stored.where(condition=c, asked=a).sides()[0] for a in asked] for c in ("clean", "noise")]
 )
+passed = np.mean(shortfalls <= recipe.margin, axis=2)
 display.table(
-    ["Tests", "Right prompt", "All digits wrong", "One digit wrong", "Wrong order"],
+    ["Tests", *map(str.capitalize, asked)],
     [
         [name, *(f"{x:.1%}" for x in row)]
         for name, row in zip(("Clean", "Noise 10 dB below the speech"), passed, strict=True)
     ],
-    caption=f"The share of {len(stored['words/clean'])} strings of arabic-digits, each claimed by its true speaker, that pass the word test.",
+    caption=f"The share of {shortfalls.shape[2]} three-digit strings of arabic-digits, each claimed by its true speaker, that pass the word test.",
 )
 assert passed[0, 0] > 0.95 and passed[:, 1:].max() < 0.01 and passed[1, 0] < 0.5
 
@@ -336,8 +338,9 @@ assert passed[0, 0] > 0.95 and passed[:, 1:].max() < 0.01 and passed[1, 0] < 0.5
 #
 # - **Adaptation.** {cite:t}`tadj2003` train a background on all training data, but do not mention
 #   MAP. We adapt the means, with $r = 16$ for mixtures and $r = 4$ for the states of words, which
-#   see few frames. With fewer than ten voices the recipes add 11 LibriSpeech readers to the
-#   background, since one voice cannot be its own "everybody else".
+#   get few frames. With fewer than ten voices the recipes add 11 LibriSpeech readers to the
+#   background, since one voice cannot be its own "everybody else". The {ref}`reproduction <tadj>`
+#   uses the enrolled voices alone, as the paper does, and also tries mixtures with no adaptation.
 # - **"16 mixtures (8 as static and 8 as dynamic)"** may mean two streams. We use one mixture of 16
 #   diagonal Gaussians for free speech.
 # - **Phones.** The paper has three states per *phone*, or speech sound. Our corpus has no phone
