@@ -202,26 +202,28 @@ show_readings("T1", "The other node rules and noisy digits lie well below zero."
 
 # %% tags=["remove-cell"]
 if not source:
-    display.glue("tadj-t1-verdict", claims["T1"].verdict)
+    assert claims["T1"].verdict == "too small"
     lead = glue_row("t1", "T1", 0)
-    assert lead.value < 0 and abs(lead.high) < 0.5 < claims["T1"].parts[0].margin
+    assert lead.value < 0 < lead.high
     glue_row("t1-eer", "T1", 0, "EER")
     assert glue_row("t1-covariance", "T1", 0, "Nodes from cov").high < 0
-    assert abs(glue_row("t1-single", "T1", 0, "Single").value) < 1
+    single = glue_row("t1-single", "T1", 0, "Single")
+    assert single.low < 0 < single.high
     assert glue_row("t1-noise", "T1", 0, "Noisy").high < 0
     assert min(perf(clean["tadj-arabic-digits"][s]).mean() for s in ("bsat-70", "mfcc")) > 0.96
 
 # %% [markdown]
 # On {glue:text}`tadj-t1-voices` voices, BSAT at 70% and MFCCs have a Perf of {glue:text}`tadj-t1`,
 # so BSAT's lead is {glue:text}`tadj-t1-lead` points. The verdict is
-# **{glue:text}`tadj-t1-verdict`**. The interval ends very near zero, so it says more firmly that
-# BSAT is not ahead by the printed amount than that it is behind. The EERs, with that of MFCCs
+# **too small**: BSAT may be
+# level with MFCCs or behind them, but it is not ahead by even half the printed gap.
+# The EERs, with that of MFCCs
 # first, are {glue:text}`tadj-t1-eer`. The node rule matters: with nodes chosen from covariances the
 # trees are small, and the lead falls to {glue:text}`tadj-t1-covariance-lead` points.
 #
 # On the Arabic strings both systems are near the ceiling of 100, where no difference can show, so
-# we also made the task harder in two ways. Tests of a single digit are kinder to the authors: the
-# two systems are level, with a lead of {glue:text}`tadj-t1-single-lead` points. Under white noise
+# we also made the task harder in two ways. On tests of a single digit the two systems
+# still cannot be told apart, with a lead of {glue:text}`tadj-t1-single-lead` points. Under white noise
 # 10 dB below the Arabic speech, BSAT and MFCCs score {glue:text}`tadj-t1-noise`: neither was
 # trained on noise, and BSAT suffers far more.
 #
@@ -236,7 +238,9 @@ show_readings("T2", "Most lie close to zero.")
 
 # %% tags=["remove-cell"]
 if not source:
-    assert [part.verdict for part in claims["T2"].parts] == ["too small", "too small"]
+    assert [part.verdict for part in claims["T2"].parts] == ["undecided", "too small"]
+    assert evidence("T2", 0).difference.high < claims["T2"].parts[0].margin + 0.1
+    display.glue("tadj-t2-needed", claims["T2"].parts[0].needed)
     glue_row("t2-low", "T2", 0), glue_row("t2-high", "T2", 1)
     assert glue_row("t2-covariance", "T2", 0, "Nodes from cov").high < 0
     for erv in (70, 96):
@@ -245,8 +249,11 @@ if not source:
 
 # %% [markdown]
 # On {glue:text}`tadj-t2-low-voices` voices, 70% leads 80% by {glue:text}`tadj-t2-low-lead` points,
-# and 80% leads 96% by {glue:text}`tadj-t2-high-lead`. Both intervals include zero and stay below
-# the margin, so both steps are **too small**. In the authors' favour, pruning costs little: a tree
+# and 80% leads 96% by {glue:text}`tadj-t2-high-lead`.
+# The step from 96% to 80% is **too small**, and that decides the claim. The step from 80% to 70% is
+# undecided, since its interval just reaches the margin; about {glue:text}`tadj-t2-needed` voices would
+# settle it.
+# In the authors' favour, pruning costs little: a tree
 # at 70% has about {glue:text}`tadj-nodes-70` nodes where one at 96% has {glue:text}`tadj-nodes-96`.
 # With nodes chosen from covariances, the step down from 80% to 70% does harm: the lead is
 # {glue:text}`tadj-t2-covariance-lead` points.
@@ -267,8 +274,8 @@ if not source:
         assert abs(glue_row(f"{key}-eer", "T3", part, "EER").value) < 1
     assert glue_row("t3-noise", "T3", 0, "Noisy").low > 0
     (noisy,) = select(results, "prompt", "noise").values()
-    in_noise = {s: perf(noisy[s]).mean() for s in ("bsat-70", "mfdwc", "loading-70", "mfcc")}
-    assert list(in_noise.values()) == sorted(in_noise.values())
+    in_noise = {s: perf(noisy[s]).mean() for s in ("bsat-70", "mfdwc", "loading-70")}
+    assert in_noise["bsat-70"] < 0.1 < in_noise["loading-70"] - in_noise["mfdwc"]
     display.glue("tadj-noisy-covariance", in_noise["loading-70"], ".1%")
 
 # %% [markdown]
@@ -279,8 +286,8 @@ if not source:
 #
 # The noisy digits favour the authors in two ways, though the claim is about clean speech. There
 # MFCCs do beat MFDWCs, with {glue:text}`tadj-t3-noise`. And BSAT with nodes from covariances scores
-# {glue:text}`tadj-noisy-covariance`, well above MFDWCs, although the primary reading of BSAT falls
-# below them.
+# {glue:text}`tadj-noisy-covariance`, well above MFDWCs, although the primary reading of
+# BSAT collapses as they do.
 #
 # (claim-t4)=
 # ## T4: does BSAT win on short stretches of free speech?
@@ -370,22 +377,23 @@ display.table(
     [[TITLES[s], *(f"{x:.2f}" for x in row)] for s, row in rows.items()],
     caption="All clean tests. Our μPBS1 and ΔPBS are in nats per frame of speech.",
 )
-show_readings("T5", "Most lie below zero; noisy digits and the leak lie above.")
+show_readings("T5", "Most lie below zero, and only the leak lies clearly above.")
 
 # %% tags=["remove-cell"]
 if not source:
     assert claims["T5"].verdict == "reversed"
     glue_row("t5", "T5", 0)
-    assert glue_row("t5-noise", "T5", 0, "Noisy").low > 0
+    noisy_gap = glue_row("t5-noise", "T5", 0, "Noisy")
+    assert noisy_gap.low < 0 < noisy_gap.high
     assert raw["bsat-70"][1] > raw["mfcc"][1]
 
 # %% [markdown]
 # On {glue:text}`tadj-t5-voices` voices, the gaps of BSAT and MFCCs are {glue:text}`tadj-t5`
 # spreads, a lead of {glue:text}`tadj-t5-lead`. The claim is **reversed**. Like the authors, we find
 # that BSAT's best log-likelihood is above that of MFCCs, but that is a matter of units: the lifter
-# stretches the MFCCs, which lowers their density. On noisy digits BSAT's gap is the wider one, by
+# stretches the MFCCs, which lowers their density. On noisy digits the two gaps are alike, with a lead of
 # {glue:text}`tadj-t5-noise-lead` spreads. Since BSAT's Perf there is far the lower, that shows the
-# weakness of the measure: a wide gap is no use if the wrong voice is in front.
+# weakness of the measure: it does not ask whether the right voice is in front.
 #
 # ## How to get a perfect score
 #
