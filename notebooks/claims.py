@@ -10,70 +10,80 @@
 # (claims)=
 # # The claims and their verdicts
 #
-# We put {glue:text}`claims-count` claims to the test. Each predicts that one thing beats another,
-# or passes a bar. We measure both on the same trials, with songs or sittings held out, and sign the
-# difference so that the claim predicts a positive value. Its 95% interval gives the verdict.
-#
-# | Verdict | The interval |
-# |:--|:--|
-# | ✓ Holds | lies wholly above zero |
-# | ✗ Does not hold | lies wholly below zero |
-# | ? Inconclusive | includes zero: our data cannot tell, though there may be a difference |
-#
-# Most claims need several comparisons, often on two corpora. Of {glue:text}`claims-comparisons` in
-# all, {glue:text}`claims-hold` hold, {glue:text}`claims-fail` do not and {glue:text}`claims-open`
-# are inconclusive. Each row below gives the comparison with the *worst* verdict on the claim's
-# first corpus, and then a mark for every comparison. Its id links to the chapter that runs the
-# experiment. † marks a question that we add, and *points* are percentage points. The
-# {ref}`glossary <glossary>` spells out the abbreviations.
-#
-# ```{note}
-# The per-trial scores are stored, from runs on the real corpora. Every figure, interval and verdict
-# of ours was computed from them in this build.
-# ```
+# The three papers make {glue:text}`claims-count` claims that we can test, and we add one question of
+# our own. Each claim predicts that one thing beats another, or passes a bar, and each gets one verdict.
+# Of the papers' claims, {glue:text}`claims-tally`. {numref}`claims-forest` shows them all.
 
 # %% tags=["hide-input"]
 from collections import Counter
 
+import sidlib
 from sidlib.book import display as show
-from sidlib.experiments import all_claims
+from sidlib.book import findings
+from sidlib.book.verdicts import verdict_table
+from sidlib.experiments.verdicts import surviving
 
 show.setup()
-claims = all_claims()
-papers = {"N": 8, "M": 6, "T": 5}
-assert [c.id for c in claims] == [
-    f"{p}{n + 1}" for p, count in papers.items() for n in range(count)
-]
-
-fair = [c._replace(findings=[f for f in c.findings if "leaking" not in f.corpus]) for c in claims]
-tally = Counter(f.verdict for c in fair for f in c.findings)
-show.glue("claims-count", len(claims))
-show.glue("claims-comparisons", tally.total())
-show.glue("claims-hold", tally["holds"])
-show.glue("claims-fail", tally["does not hold"])
-show.glue("claims-open", tally["inconclusive"])
+claims = sidlib.claims()
+firm = surviving(claims)
+tally = Counter(claim.verdict for claim in claims if not claim.added)
+assert len(claims) == tally.total() + 1
+show.glue("claims-count", tally.total())
+show.glue("claims-tally", findings.tally(claims))
+show.glue("claims-firm", len(firm))
+show.figure(
+    "claims-forest",
+    findings.forest(claims),
+    caption=f"The verdicts. {findings.FOREST_KEY}",
+    alt="A forest plot with a row for each claim, in words, its interval and its verdict.",
+)
 
 # %% [markdown]
+# ## How a verdict is reached
+#
+# A claim has one *primary comparison*, which reads the method as closely to the paper's text as the text
+# allows. We run both sides on the same trials, with songs or sittings held out, and pool all suitable
+# corpora. The *lead* is the difference, signed so that the claim predicts a positive value. Its 95%
+# interval comes from resampling whole voices (for rhythm, pieces of music).
+#
+# An interval that includes zero can mean two things: that there is no difference worth having, or that
+# we have too few voices to see one. The *margin* tells them apart. It is the smallest lead that would
+# matter: half the gap that the paper prints or, where it prints none, 5 points of accuracy or 0.5 dB.
+# The comparisons, the margins and the other readings were written down before they were run.
+#
+# | Verdict | When |
+# |:--|:--|
+# | Holds | The interval lies above zero |
+# | Reversed | It lies below zero |
+# | Too small | It includes zero, and stays below the margin |
+# | Undecided | It includes both zero and the margin |
+# | Depends | The paper can be read in several defensible ways; with one the claim holds, and with another it is reversed or too small |
+#
+# A claim with several parts takes the verdict of its worst part, in the order reversed, too small,
+# depends, undecided, holds. A part marked † is a question of ours: it is answered, but not counted.
+#
+# With so many intervals, one could miss zero by chance. Holm's correction {cite}`holm1979` guards against
+# that: it sorts the $m$ claims by their $p$-values, and keeps the $k$-th only if it, and all before it, lie
+# below $0.05 / (m - k + 1)$. We take each $p$-value from a normal curve fitted to the interval. An asterisk
+# marks the {glue:text}`claims-firm` verdicts that survive.
+#
+# Each claim's id below links to the section that shows its evidence, with every reading and every corpus.
+# *Points* are percentage points, and the {ref}`glossary <glossary>` spells out the abbreviations.
+#
 # ## Separation and wavelets
 #
 # From {cite:t}`noyum2021`.
 
 # %% tags=["remove-input"]
-show.claims(fair[:8], brief=True)
-(held,) = (f for f in fair[4].findings if f.verdict == "holds")
-assert "signed" in held.compared and held.corpus == "mir1k-18"
-assert all((f.verdict == "holds") == (f.unit == "dB") for f in fair[0].findings)
+verdict_table([claim for claim in claims if claim.id[0] == "N"], firm=firm)
 
 # %% [markdown]
-# N1 holds as a claim about separation; whether separating helps to name the singer is inconclusive.
-# The one ✓ of N5 comes from features that {ref}`recognise the recording equipment <leakage>`.
-#
 # ## Beats and two models
 #
 # From {cite:t}`maddage2004`.
 
 # %% tags=["remove-input"]
-show.claims(fair[8:14], brief=True)
+verdict_table([claim for claim in claims if claim.id[0] == "M"], firm=firm)
 
 # %% [markdown]
 # ## Trees and verification
@@ -82,19 +92,19 @@ show.claims(fair[8:14], brief=True)
 # the standard deviation of a test's scores other than its best.
 
 # %% tags=["remove-input"]
-show.claims(fair[14:], brief=True)
+verdict_table([claim for claim in claims if claim.id[0] == "T"], firm=firm)
 
 # %% [markdown]
-# ## How far to trust a verdict
+# ## Finish what we cannot
 #
-# A verdict speaks of {ref}`our corpora <data>` and our reading of the method, never of the authors.
-# The printed figures come from other data, so they decide nothing. The intervals are not widened
-# for the number of comparisons: where nothing differs, about one in twenty will still miss zero.
+# A verdict speaks of {ref}`our corpora <data>`, never of the authors: their own recordings are private
+# or sold under licence, so the printed figures set the margins and decide nothing else. If you hold YOHO,
+# artist20 or any other collection, one command runs a paper's protocol on it:
 #
-# ## Every comparison
+# ```sh
+# sidlib claims tadj --on yoho.csv
+# ```
 #
-# This list adds comparisons marked *leaking*, which are not counted above. They analyse each test
-# with its true speaker's tree, which no real system knows; {ref}`tadj` explains why we show them.
-
-# %% mystnb={"code_prompt_show": "Show every comparison", "code_prompt_hide": "Hide"} tags=["hide-cell"]
-show.claims(claims)
+# It gives the same verdicts by the same rule, and names each claim that your recordings cannot test,
+# with the reason. For the tables and figures too, run that paper's notebook with its `source` parameter
+# ({ref}`rerunning`).

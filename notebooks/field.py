@@ -14,8 +14,8 @@
 # What do they do with it, when should you use one, and how do you check that it suits your recordings?
 #
 # ```{note}
-# This chapter describes others' work and quotes no figure from it. The example was computed in this
-# build, from the starter corpus.
+# This chapter quotes no figure from others' papers. Its table comes from stored scores, and its example
+# was computed in this build, from the starter corpus.
 # ```
 #
 # ## From supervectors to embeddings
@@ -28,7 +28,8 @@
 # **x-vectors** {cite}`snyder2018` replace the mixture by a network. Convolutions over time, like those in
 # {eq}`separator-block`, turn each frame into a vector. The mean and standard deviation over the recording
 # pass through further layers, trained to name thousands of speakers under added noise and reverberation.
-# The naming layer is then thrown away, and the one before it is the *embedding*.
+# The naming layers are then thrown away: the output of the first layer after the pooling, before its
+# nonlinearity, is the *embedding*.
 #
 # **ECAPA-TDNN** {cite}`desplanques2020` keeps that plan. It lets the network weigh its channels by the
 # whole recording, pools several layers with learned attention, and trains with a loss that demands an
@@ -49,27 +50,42 @@
 # | Clean speech, a minute per voice; no download or deep-learning framework | `speaker` |
 # | To understand or change every step | sidlib |
 #
-# Resemblyzer, our peer, dates from 2019 and is not the best of its kind. We have not measured the newer
-# networks, and expect them to beat `speaker`.
-#
+# The table below gives what we measured, as the mean forced-choice accuracy over the five conditions of
+# {ref}`voiceprints-results`. Resemblyzer dates from 2019, and Whisper was not trained to tell voices apart.
+# We have not measured the newer speaker networks, and expect them to beat all three.
+
+# %% tags=["remove-input"]
+from sidlib.book import display as show
+from sidlib.book import findings
+
+show.setup()
+every = {"condition": ("clean", "noise", "music", "room", "telephone")}
+rows = []
+for name, words in findings.TESTS.items():
+    peers = (findings.best_form(name, [peer], **every)[1] for peer in findings.PEERS[:2])
+    rows.append(
+        [words, *(f"{one.correct.mean():.0%}" for one in (findings.view(name, **every), *peers))]
+    )
+show.table(
+    ("Voices", "sidlib", *findings.PEERS[:2]),
+    rows,
+    caption="† singer's background learned from these eight artists, which flatters it.",
+)
+
+# %% [markdown]
 # ## Plug in any embedding
 #
-# Any function from audio to a vector becomes a recipe, and goes through the same evaluation as ours, with
-# the same splits and intervals. Here the function is a deliberately simple one.
+# Any function from audio to a vector is a recipe, and goes through the same protocols as ours, with the
+# same folds and intervals. Here the function is a deliberately simple one, and the protocol is a tiny
+# one on the starter corpus, whose tests come clean and spoiled in four ways.
 
 # %% tags=["hide-input"]
 import numpy as np
 
-from sidlib.arrays import unnest
-from sidlib.book import display as show
+import sidlib
 from sidlib.corpora import starter
-from sidlib.experiments import protocols
-from sidlib.experiments.beyond_voices import accuracy
+from sidlib.corpora.protocols import PROTOCOLS
 from sidlib.features.cepstra import mfcc
-from sidlib.recipes.embedding import Embedding
-from sidlib.recipes.singer import Singer
-
-show.setup()
 
 
 # %%
@@ -79,39 +95,36 @@ def embed(audio):
     return np.concatenate([cepstra.mean(axis=0), cepstra.std(axis=0)])
 
 
-def evaluate(recipe):
-    """Train on two songs of each voice, and test on the clips of a third."""
-    heard = protocols.hear(recipe, starter.songs(starter.PLAYABLE, takes=6), jobs=1)
-    train = [clip for clip in heard if not clip.group.endswith("song-2")]
-    test = [clip for clip in heard if clip.group.endswith("song-2")]
-    return unnest("clip", protocols.closed_set([protocols.song_fold(recipe, train, test)]))
-
-
-simple, ours = evaluate(Embedding(function=embed, back_end="logistic")), evaluate(Singer())
+protocol = PROTOCOLS["starter-speech"]()
+simple, ours = (
+    sidlib.run(protocol, recipe, jobs=1).where(size="all") for recipe in (embed, "speaker")
+)
+print(f"embed: {simple.accuracy():.0%}; speaker's lead: {ours.accuracy(against=simple):+.0%}")
 
 # %% tags=["remove-cell"]
-assert accuracy(ours).value >= accuracy(simple).value
-show.glue("field-tests", len(ours["truth"]))
-show.glue("field-simple", accuracy(simple).value, ".0%")
-show.glue("field-ours", accuracy(ours).value, ".0%")
+assert 0.25 < simple.accuracy().value <= ours.accuracy().value
+show.glue("field-tests", len(ours))
 
 # %% [markdown]
-# Of {glue:text}`field-tests` clips, it names {glue:text}`field-simple` rightly and `singer`
-# {glue:text}`field-ours`. The starter's "songs" are speech over music, and `embed` hears the music as
-# much as the voice. So few clips prove nothing. For a real comparison,
-# download the corpora ({ref}`data`) and run a whole protocol. This is how Resemblyzer's
-# figures were made:
+# `run` returns a table of `Scores` with an id for every trial, so `against` pairs the two systems test
+# by test. These {glue:text}`field-tests` tests of four voices prove nothing, however. For a real
+# comparison, save the function in a file `mine.py`, and name a protocol of the public corpora
+# ({ref}`data`):
 #
-# ```python
-# from sidlib.experiments.beyond_voices import equal_error
-# from sidlib.experiments.peers import resemblyzer
-#
-# folds = protocols.librispeech_29(Embedding(function=resemblyzer))
-# print(f"{equal_error(unnest('clip', protocols.closed_set(folds))):.1%}")
+# ```sh
+# sidlib download librispeech
+# sidlib evaluate librispeech-29 --recipe mine:embed --table table.tex --scores scores.csv
 # ```
 #
-# On your own folder, pass the recipe to {py:func}`sidlib.evaluate` or {py:func}`sidlib.train`. Such a model
-# answers "unknown" like any other, but cannot be saved, since a model file holds no code.
+# The command sets your function beside every system that has stored scores on that protocol, with paired
+# intervals. It takes a folder of your own voices in the protocol's place, too. A model that
+# {py:func}`sidlib.train` makes from a function answers "unknown" like any other, but cannot be saved,
+# since a model file holds no code.
+#
+# A pretrained network plugs in the same way. The two peers of this book are the functions
+# `sidlib.experiments.peers:resemblyzer` and `sidlib.experiments.peers:whisper`, of a few lines each. A plain
+# function is followed by the cosine; `Embedding(function=..., back_end="logistic")` gives the linear back
+# end that Whisper's figures use.
 #
 # ## Exercises
 #
@@ -124,11 +137,14 @@ show.glue("field-ours", accuracy(ours).value, ".0%")
 # ```{solution-start} field-chance
 # :class: dropdown
 # ```
-# One in four. A constant vector gives every clip the same scores, and so the same name. Anything better
-# would mean that the labels leak.
+# At most one in four, for four voices. A constant vector gives every voice the same score, and a tie
+# counts as a mistake, so the accuracy is zero and the equal error rate is a coin's. Anything better would
+# mean that the labels leak.
 
 # %%
-assert accuracy(evaluate(Embedding(function=lambda audio: np.ones(3)))).value == 1 / 4
+deaf = sidlib.run(protocol, lambda audio: np.eye(3)[0], decide=False, jobs=1).where(size="all")
+print(f"accuracy {deaf.accuracy().value:.0%}, EER {deaf.eer().value:.0%}")
+assert (deaf.accuracy().value, deaf.eer().value) == (0, 0.5)
 
 # %% [markdown]
 # ```{solution-end}

@@ -10,95 +10,81 @@
 # (index)=
 # # Who is singing, who is speaking?
 #
-# This book derives three papers' methods for recognising a voice, runs them on public recordings,
-# and tests what the papers claim. Of {glue:text}`index-total` comparisons, {glue:text}`index-holds`
-# come out as claimed, {glue:text}`index-fails` come out the other way, and
-# {glue:text}`index-open` are too close to call. It then builds something better, in NumPy. Its
-# separator gains {glue:text}`index-learned` dB where the first paper's gains {glue:text}`index-rpca`,
-# and it names the singer of {glue:text}`index-mir1k` of karaoke clips where the best peer names
-# {glue:text}`index-mir1k-peer` ({numref}`index-findings`). It says "unknown" to strangers, and you can
-# use it on {ref}`your own recordings <own_recordings>`.
+# This book derives three papers' methods for recognising a voice, runs them on public recordings, and
+# tests what the papers claim. It then builds something better, in NumPy, which you can use on
+# {ref}`your own recordings <own_recordings>`. To know a singer, first find the voice. Here is real singing
+# over music, and the voice as two methods recover it:
 
 # %% tags=["remove-input"]
-from collections import Counter
-
-import matplotlib.pyplot as plt
-
-import sidlib
-from sidlib import plots
-from sidlib.arrays import unnest
-from sidlib.book import display as show
-from sidlib.corpora import starter
-from sidlib.experiments import all_claims, store
-from sidlib.experiments.beyond_voices import accuracy, equal_error
-from sidlib.experiments.noyum_separation import gnsdr
-from sidlib.experiments.peers import best_peers
-
-show.setup()
-fair = {c.id: [f.verdict for f in c.findings if "leaking" not in f.corpus] for c in all_claims()}
-tally = Counter(verdict for verdicts in fair.values() for verdict in verdicts)
-show.glue("index-total", tally.total())
-show.glue("index-holds", tally["holds"])
-show.glue("index-fails", tally["does not hold"])
-show.glue("index-open", tally["inconclusive"])
-
-ours = store.load("singer-mir1k") | store.load("singer-emotify") | store.load("speaker-librispeech")
-rpca, learned = (
-    gnsdr(store.load("noyum-separation")),
-    gnsdr(unnest("mir1k", store.load("separator"))),
-)
-panels = {"Separation\nGNSDR (dB) ↑": ("RPCA", rpca, learned, 1)}
-for title, run, measure in (
-    ("Karaoke singers\naccuracy (%) ↑", "mir1k/clip", accuracy),
-    ("Recording artists\naccuracy (%) ↑", "emotify/clip", accuracy),
-    ("Speakers\nEER (%) ↓", "librispeech/clip", equal_error),
-):
-    peer = next(iter(best_peers(run).values()))
-    panels[title] = ("Best peer", measure(peer), measure(unnest(run, ours)), 100)
-_, karaoke_peer, karaoke, _ = list(panels.values())[1]
-show.glue("index-rpca", rpca.value, ".1f")
-show.glue("index-learned", learned.value, ".1f")
-show.glue("index-mir1k", karaoke.value, ".0%")
-show.glue("index-mir1k-peer", karaoke_peer.value, ".0%")
-
-fig = plt.figure(figsize=(7.5, 4.8))
-top, bottom = fig.subfigures(2, 1, height_ratios=(1.25, 1))
-plots.verdicts(top.subplots(), fair)
-for ax, (title, (rival, *results, scale)) in zip(
-    bottom.subplots(1, 4), panels.items(), strict=True
-):
-    for place, (value, low, high) in enumerate(results):
-        ax.bar(place, scale * value, color=("0.7", "C0")[place])
-        ax.vlines(place, scale * low, scale * high, color="black")
-    ax.set_xticks([0, 1], [rival, "sidlib"])
-    ax.set_title(title, fontsize="medium")
-show.figure(
-    "index-findings",
-    fig,
-    caption="Above: the claims of {cite:t}`noyum2021` (N), {cite:t}`maddage2004` (M) and "
-    "{cite:t}`tadj2003` (T) on our corpora; {ref}`claims` has every figure. Below: sidlib's own "
-    "methods, with 95% intervals ({ref}`separator`, {ref}`voiceprints`). All were computed in "
-    "this build from stored scores.",
-    alt="Above, a column of markers for each claim shows which comparisons hold, are inconclusive or do not hold. Below, four pairs of bars show sidlib ahead of RPCA and of the best peer.",
-)
-
-# %% [markdown]
-# ## Listen
-#
-# To know a singer, first find the voice. Here is real singing over music, and the voice as the first
-# paper's method and then sidlib's default recover it, both in this build.
-
-# %% tags=["hide-input"]
 from dataclasses import replace
 
+import sidlib
+from sidlib.book import display as show
+from sidlib.book import findings
+from sidlib.corpora import starter
+from sidlib.experiments import separator
+
+show.setup()
 song = replace(starter.singing()[0], mix=starter.accompaniments()[1])
 audio = song.load(16000)
 clips = {
     "The mixture": audio,
-    "Voice, by robust PCA": sidlib.separate(audio, sr=16000, method="paper").voice,
-    "Voice, by default": sidlib.separate(audio, sr=16000).voice,
+    "The voice, by the first paper's robust PCA": sidlib.separate(audio, method="paper").voice,
+    "The voice, by sidlib's network": sidlib.separate(audio).voice,
 }
 show.listen(clips, sr=16000, source=song)
+
+# %% [markdown]
+# ## Do the papers hold?
+#
+# Of their {glue:text}`index-count` claims, {glue:text}`index-tally` ({numref}`index-findings`).
+#
+# - **Separation and wavelets** {cite}`noyum2021`. Robust PCA does bring out the voice, and an SVM on
+#   features does beat both raw samples and a Gaussian mixture. The main claim is reversed, however: MFCCs
+#   name singers better than wavelet statistics do.
+# - **Beats and two models** {cite}`maddage2004`. Sub-band onsets find the tempo about as well as librosa
+#   does if double or half is allowed, though less often the quarter note itself. The vocal detector falls
+#   short of its 80%, and adding a model of the accompaniment gains nothing over the voice alone.
+# - **Trees and verification** {cite}`tadj2003`. A wavelet tree chosen for each speaker does not beat MFCCs
+#   on prompted digits, and falls behind them on free speech through simulated handsets.
+#
+# These are verdicts on our corpora, not on the authors' own. {ref}`claims` has the rule and the evidence.
+
+# %% tags=["remove-input"]
+claims = sidlib.claims()
+verdict = {claim.id: claim.verdict for claim in claims}
+assert {verdict[one] for one in ("N1", "N3", "N6", "M1")} == {"holds"}
+assert {verdict[one] for one in ("N5", "M2", "T4")} == {"reversed"}
+assert {verdict[one] for one in ("M4", "T1")} == {"too small"}
+show.figure(
+    "index-findings",
+    findings.forest(claims),
+    caption=f"The papers' claims, and our verdicts. {findings.FOREST_KEY}",
+    alt="A forest plot with a row for each claim, in words, its interval and its verdict.",
+)
+
+# %% [markdown]
+# ## What you can expect of sidlib
+#
+# The table shows the default recipes on clean recordings of voices that no setting was chosen on.
+# *Right*, *unknown* and *wrong* are what `identify` answers for enrolled voices, and *strangers named* is
+# how often it names somebody who is not enrolled. The *forced choice* allows no "unknown", as in the
+# papers, and is how the peers are scored. {ref}`strangers` gives intervals, and the far lower figures in
+# noise. On produced songs, the separator recovers the voice at {glue:text}`index-network` dB SDR, where
+# robust PCA reaches {glue:text}`index-rpca` dB ({ref}`separator`).
+
+# %% tags=["remove-input"]
+show.table(
+    findings.HEADLINE,
+    findings.headlines(findings.TESTS),
+    caption="† The shipped singer recipe learned from these eight artists, so these rows flatter it.",
+)
+
+# %% tags=["remove-cell"]
+show.glue("index-count", sum(not claim.added for claim in claims))
+show.glue("index-tally", findings.tally(claims))
+for system in ("network", "rpca"):
+    show.glue(f"index-{system}", separator.mean_sdr(separator.MUSDB.load(), system).value, ".1f")
 
 # %% [markdown]
 # ## Where to start

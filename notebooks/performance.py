@@ -31,10 +31,10 @@ import json
 import matplotlib.pyplot as plt
 
 from sidlib.book import display as show
-from sidlib.experiments import store
+from sidlib.experiments import results
 
 show.setup()
-topics = json.loads((store.folder() / "benchmarks.json").read_text())
+topics = json.loads((results.folder() / "benchmarks.json").read_text())
 cases = [case for topic in topics.values() for case in topic["cases"]]
 compared = [case for case in cases if case["peers"]]
 

@@ -15,7 +15,7 @@
 # heard a voice before, when the user has given it no strangers to learn from?
 #
 # ```{note}
-# The rates come from stored scores on MIR-1K, Emotify and LibriSpeech. The example and the checks were
+# The rates come from stored scores on the public corpora. The example and the checks were
 # computed in this build, from the starter corpus, whose voices also helped to fit the calibrator.
 # ```
 
@@ -27,9 +27,9 @@ from scipy.stats import norm
 import sidlib
 from sidlib.arrays import unnest
 from sidlib.book import display as show
+from sidlib.book import findings
+from sidlib.book.findings import view
 from sidlib.corpora import starter
-from sidlib.experiments import store
-from sidlib.experiments.strangers import share
 from sidlib.models import calibrator
 from sidlib.recipes.base import analyse
 
@@ -55,9 +55,9 @@ show.listen(clips, sr=16000, source=[enrolled, stranger])
 # resembles. With many voices enrolled, the ridge regression cancels what they share; with one, it cannot.
 #
 # These circumstances can be measured without a single stranger. For a trial against voice $v$ we gather
-# them in a vector $\mathbf{c}$:
+# such *quality measures* in a vector $\mathbf{c}$:
 #
-# | Circumstance | Measured as |
+# | Quality measure | Measured as |
 # |:--|:--|
 # | How consistent the voice is | The mean raw score of its own training rows, each left out |
 # | How alike the enrolled voices are | The mean cosine between two of them |
@@ -70,14 +70,14 @@ show.listen(clips, sr=16000, source=[enrolled, stranger])
 # ## The calibrator
 #
 # Suppose that a stranger's raw score $r$ is Gaussian, with a mean and a log standard deviation that are
-# both linear in the circumstances. Then
+# both linear in the quality measures. Then
 #
 # $$
 # u = \frac{r - \mathbf{a}^\top \mathbf{c}}{\exp(\mathbf{b}^\top \mathbf{c})}
 # $$ (strangers-standard)
 #
 # is standard normal for strangers, whatever the circumstances. We fit $\mathbf{a}$ and $\mathbf{b}$ once,
-# by rehearsal: enrol a few training voices at random, try the others, and repeat. The log-likelihood of
+# on *impostor trials*: enrol a few training voices at random, try the others, and repeat. The log-likelihood of
 # those trials is $-\sum (\mathbf{b}^\top\mathbf{c} + u^2/2)$ plus a constant. For a fixed $\mathbf{b}$,
 # maximising it is weighted least squares in $\mathbf{a}$. Its gradient in $\mathbf{b}$ is
 # $\sum (u^2 - 1)\,\mathbf{c}$, so we move $\mathbf{b}$ along the regression of $u^2 - 1$ on $\mathbf{c}$,
@@ -93,14 +93,15 @@ assert np.allclose(fitted.mean, a, atol=0.005) and np.allclose(fitted.spread, b,
 
 # %% [markdown]
 # Real strangers have a longer tail than a Gaussian, because some people do sound alike, and the tail is
-# what matters. So a last step bends the scale with straight pieces, until the rehearsal's quantiles fall
-# on the normal's at −2, 0, 1, 2 and 3. The result is the *calibrated score* $s$, which `singer` and
+# what matters. So we find the five values of $u$ that the impostor trials exceed as often as a standard
+# normal exceeds −2, 0, 1, 2 and 3, map those values to those five numbers, and interpolate linearly
+# between them. The result is the *calibrated score* $s$, which `singer` and
 # `speaker` report.
 
 # %%
-recipe, state = model.parts[0].recipe, model.parts[0].state
+recipe, state = model.judge.recipe, model.judge.state
 features = analyse(recipe, [stranger.load()])
-r, c = recipe.trials(state, features, "wide")
+r, c = recipe.raw_scores(state, features, "wide")
 shipped = unnest("wide/calibrator", recipe.background)
 
 u = (r - c @ shipped["mean"]) / np.exp(c @ shipped["spread"])
@@ -116,7 +117,7 @@ assert np.allclose(s, list(model.identify(stranger).scores.values()), atol=1e-3)
 #
 # In `identify`, a stranger has $V$ chances. The probability of at least one of several events is at most
 # the sum of theirs, so giving each voice $p / V$ keeps the total below $p$, however the scores are
-# correlated. We set $p$ = {glue:text}`strangers-rate`, and divide by $V + 8$: that is little stricter for
+# correlated. We set $p$ = {glue:text}`strangers-rate`, which `identify --rate` changes, and divide by $V + 8$: that is little stricter for
 # thirty voices, and leaves a margin for one or two, whose circumstances are the least well measured.
 #
 # $$
@@ -135,128 +136,141 @@ for V in (1, 2, 30):
 #   others are lowered, so that one enrolled voice does not pass for another.
 # - **There must be a voice.** Enough frames must have a pitch with several harmonics, and their spectra
 #   must change. Noise fails the first test; a hum or a tone fails the second. `singer` wants
-#   nearly a second of such frames, since its calibrator has rehearsed nothing shorter.
+#   nearly a second of such frames, since its calibrator was fitted on nothing shorter.
 # - **Like is compared with like.** Every voice is also enrolled in the band from 300 to 3,400 Hz, with its
-#   own background and calibrator. That band is used if the recording, or any enrolled voice, has next to
-#   nothing at 6–7 kHz.
+#   own background and calibrator. A trial uses that band if its recording, or its enrolled voice, has next
+#   to nothing at 6–7 kHz. Both bands' scores are calibrated, so they compare with each other.
 # - **One judge serves every recipe.** A model with one of the papers' recipes also holds `singer` or
-#   `speaker`. The paper's method gives the scores, but its top voice is named only if the judge ranks the
-#   same voice first and passes it. So no recipe names more strangers than its judge. In `verify`, the judge
+#   `speaker`. The paper's method gives the scores, but its top voice is named only if the judge's score for
+#   that voice passes the threshold. So no recipe names more strangers than its judge. In `verify`, the judge
 #   alone accepts the voice.
 #
-# ## How often it is right
+# (strangers-results)=
+# ## What a user gets
 #
-# For each protocol we enrol one voice, two, or half of them, chosen at random twenty times or more, and
-# try every test. The calibrators were fitted on these protocols' training songs and enrolment audio, and
-# have seen none of the tests. The margin in {eq}`strangers-threshold` was widened after the
-# tests showed too many strangers named with few voices; its value was chosen on the training songs.
+# A test of an enrolled voice has three outcomes: the *right* name, "unknown", or a *wrong* name. The
+# table gives their shares with every voice enrolled. To count the *strangers named*, we enrol a random
+# half of the voices and try the tests of the other half. The *forced choice* ignores the threshold and
+# takes the top score, as the papers do; it is always at least as high as the share that is right.
 
 # %% tags=["hide-input"]
-stored = (
-    store.load("singer-mir1k") | store.load("singer-emotify") | store.load("speaker-librispeech")
-)
-runs = {
-    "librispeech-29, 4 s": "librispeech-open/clip",
-    "mir1k-18, songs": "mir1k-open/song",
-    "mir1k-18, clips": "mir1k-open/clip",
-    "emotify-8, songs": "emotify-open/song",
-    "emotify-8, excerpts": "emotify-open/clip",
-}
-trials = {name: unnest(run, stored) for name, run in runs.items()}
-columns = (("right", True), ("named", False), ("accepted", False))
-show.table(
+for protocols, caption in (
+    (findings.TESTS, "The test protocols. † singer's background learned from these eight artists."),
     (
-        "Tests",
-        "Enrolled voices named rightly (%)",
-        "Strangers named (%)",
-        "Strangers' claims accepted by verify (%)",
+        findings.DEVELOPMENT,
+        "The development protocols, whose voices helped to fit the calibrators.",
     ),
-    [
-        (
-            name,
-            *(
-                f"{share(one, column, enrolled=own):.1%}".replace("%", "")
-                for column, own in columns
-            ),
-        )
-        for name, one in trials.items()
-    ],
-    caption="With half of the voices enrolled. The 95% intervals resample voices.",
-)
+):
+    rows = []
+    for protocol, words in protocols.items():
+        right, unknown, wrong, _ = view(protocol).open_set()
+        strangers = view(protocol, size="half").open_set().strangers_named
+        cells = (f"{right:.0%}", f"{unknown.value:.0%}", f"{wrong.value:.1%}", f"{strangers:.1%}")
+        rows.append([words, *cells, f"{view(protocol).accuracy().value:.0%}"])
+    rows = [[words, *(cell.replace("%", "") for cell in cells)] for words, *cells in rows]
+    show.table(findings.HEADLINE[:-1], rows, caption=f"{caption} Clean tests, in per cent.")
 
-fig, axes = plt.subplots(1, 2, figsize=(7.5, 3))
-for name, one in trials.items():
-    sizes = np.unique(one["size"])
-    for ax, (column, own) in zip(axes, columns, strict=False):
-        rates = [100 * share(one, column, enrolled=own, size=size).value for size in sizes]
-        ax.plot(
-            ["one", "two", "half"],
-            rates,
-            "o-" if "songs" in name or "4 s" in name else "s--",
-            label=name,
-        )
-axes[0].set(xlabel="Voices enrolled", ylabel="Enrolled voices named rightly (%)", ylim=(0, 100))
-axes[1].set(xlabel="Voices enrolled", ylabel="Strangers named (%)", ylim=(0, 10))
-axes[1].axhline(5, color="0.4", linewidth=0.8)
-fig.legend(*axes[0].get_legend_handles_labels(), loc="outside right center")
+# %% [markdown]
+# The forced choice promises far more than a user gets. It is right for {glue:text}`strangers-forced` of
+# VoxForge's tests, of which `identify` names {glue:text}`strangers-right`; for the amateur singers the two
+# figures are {glue:text}`strangers-forced-sung` and {glue:text}`strangers-right-sung`. The difference goes
+# to "unknown": on clean tests, a wrong name is rare. Some excerpts of songs hold no singing at all, and
+# there only the forced choice, which can go by the accompaniment, scores a hit.
+#
+# The fewer voices are enrolled, the less the quality measures say about the recordings' domain.
+# {numref}`strangers-sizes` repeats the test protocols with one voice, two, and half of them.
+
+# %% tags=["hide-input"]
+sizes = {"1": "one", "2": "two", "half": "half"}
+fig, axes = plt.subplots(1, 3, figsize=(7.5, 3.4))
+rates = {}
+for marker, (protocol, words) in zip("osD^", findings.TESTS.items(), strict=False):
+    for size in sizes:
+        scores = view(protocol, size=size)
+        right, _, _, named = scores.open_set()
+        rates[protocol, size] = right, named, scores.impostors_accepted(0.01)
+    for column, ax in enumerate(axes):
+        shares = [100 * rates[protocol, size][column].value for size in sizes]
+        ax.plot(list(sizes.values()), shares, marker=marker, label=words)
+labels = ("Enrolled, and named rightly (%)", "Strangers named (%)", "Strangers verified (%)")
+for ax, label, aim in zip(axes, labels, (np.nan, 5, 1), strict=True):
+    ax.set(xlabel="Voices enrolled", ylabel=label, ylim=(0, None))
+    ax.axhline(aim, color="0.4", linewidth=0.8, linestyle="--")
+fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
 show.figure(
     "strangers-sizes",
     fig,
-    caption="The two rates by the number of voices enrolled. The aim is to stay below the grey line.",
-    alt="Two panels of five lines. Whole songs and speech are named more often than short clips; strangers are named a few times in a hundred.",
+    caption="Three rates by the number of voices enrolled, on clean tests. The dashed lines are what "
+    "`identify` and `verify` aim to stay below.",
+    alt="Three panels of four lines, one for each test corpus, against one, two or half of the voices enrolled.",
 )
+
+# %% [markdown]
+# The calibrator does not carry over to every corpus. On VoxForge and Emotify,
+# almost no stranger is named. Among the speakers of digits and the amateur singers, up to
+# {glue:text}`strangers-hardest` of strangers are named when one or two voices are enrolled, and `verify`
+# accepts up to {glue:text}`strangers-hardest-verify` of their claims. Both miss the aim. Digits and
+# humming are unlike what the backgrounds learned from, so all such voices resemble each other, and one or
+# two enrolled voices cannot show the ridge regression what they share.
+#
+# The next table spoils the tests, as in {ref}`voiceprints-results`.
+
+# %% tags=["hide-input"]
+conditions = ("clean", "noise", "music", "room", "telephone")
+spoiled = {
+    (protocol, condition): view(protocol, condition=condition).open_set()
+    for protocol in list(findings.TESTS)[:4]
+    for condition in conditions
+}
+show.table(
+    ("Voices", *(condition.capitalize() for condition in conditions)),
+    [
+        (words, *(f"{100 * r.value:.0f} / {100 * w.value:.1f}" for r, _, w, _ in row))
+        for protocol, words in list(findings.TESTS.items())[:4]
+        for row in [[spoiled[protocol, condition] for condition in conditions]]
+    ],
+    caption="Right names / wrong names, in per cent of the tests, with every voice enrolled. The rest "
+    "are unknown.",
+)
+
+# %% [markdown]
+# Mostly, a spoiled test becomes "unknown". The exception is VoxForge in noise, where
+# {glue:text}`strangers-noise-wrong` of the tests get a wrong name, and with half of the voices enrolled,
+# {glue:text}`strangers-noise-named` of strangers are named. Just four enrolled voices receive
+# {glue:text}`strangers-noise-four` of those wrong names: whatever their enrolments share with the noise
+# counts as a match.
 
 # %% tags=["remove-cell"]
 show.glue("strangers-rate", calibrator.STRANGER_RATE, ".0%")
 show.glue("strangers-verify-threshold", calibrator.threshold(0.01), ".2f")
-assert all(share(one, "named", enrolled=False).value <= 0.05 for one in trials.values())
-few = [share(one, "named", enrolled=False, size=size) for one in trials.values() for size in (1, 2)]
-hardest = max(
-    share(trials["mir1k-18, songs"], "named", enrolled=False, size=size) for size in (1, 2)
-)
-assert hardest == max(few) and hardest.value > 0.05
-show.glue("strangers-hardest", hardest, ".1%")
+for suffix, protocol in (("", "voxforge"), ("-sung", "mir-qbsh")):
+    forced, right = view(protocol).accuracy(), view(protocol).open_set().right
+    assert right.high < forced.low
+    show.glue(f"strangers-forced{suffix}", forced.value, ".0%")
+    show.glue(f"strangers-right{suffix}", right.value, ".0%")
+assert all(view(protocol).open_set().wrong.value < 0.01 for protocol in findings.TESTS)
+assert view("emotify-others", voiced=False).correct.any()
 
+easy = [
+    rates[protocol, size][1].value for protocol in ("voxforge", "emotify-others") for size in sizes
+]
+hard = [rates[protocol, size] for protocol in ("audiomnist-az", "mir-qbsh") for size in "12"]
+hardest, verified = (max(one[column].value for one in hard) for column in (1, 2))
+assert max(easy) < 0.01 and hardest > 0.05 and verified > 0.02
+show.glue("strangers-hardest", hardest, ".0%")
+show.glue("strangers-hardest-verify", verified, ".0%")
 
-def wrongly(one):
-    return share(one, "named", enrolled=True).value - share(one, "right", enrolled=True).value
-
-
-mistaken = max(map(wrongly, trials.values()))
-assert mistaken < 0.03
-show.glue("strangers-mistaken", mistaken, ".1%")
-for key in ("mir1k", "emotify", "librispeech"):
-    music = share(unnest(f"{key}-open/instrumental", stored), "named", enrolled=False)
-    show.glue(f"strangers-music-{key}", music.value, ".1%")
-for key in ("mir1k", "librispeech"):
-    phone = unnest(f"{key}-phone-open/clip", stored)
-    assert (
-        share(phone, "right", enrolled=True).value
-        < share(unnest(f"{key}-open/clip", stored), "right", enrolled=True).value
-    )
-    show.glue(f"strangers-phone-{key}", share(phone, "right", enrolled=True).value, ".0%")
-    show.glue(f"strangers-phone-wrong-{key}", wrongly(phone), ".1%")
-    show.glue(f"strangers-phone-named-{key}", share(phone, "named", enrolled=False).value, ".1%")
+worst = spoiled.pop(("voxforge", "noise")).wrong.value
+assert max(one.wrong.value for one in spoiled.values()) < 0.01 < worst
+noisy = view("voxforge", condition="noise")
+given = noisy["named"][(noisy["named"] != "") & (noisy["named"] != noisy["truth"])]
+four = np.sort(np.unique(given, return_counts=True)[1])[-4:].sum() / len(given)
+strangers = view("voxforge", condition="noise", size="half").open_set().strangers_named
+show.glue("strangers-noise-wrong", worst, ".0%")
+show.glue("strangers-noise-four", four, ".0%")
+show.glue("strangers-noise-named", strangers.value, ".0%")
 
 # %% [markdown]
-# With half of the voices enrolled, strangers stay well below 5% on all three protocols. The hardest case is
-# one or two karaoke singers and whole songs by strangers, all through the same microphone: up to
-# {glue:text}`strangers-hardest` are named ({numref}`strangers-sizes`), which misses our aim.
-#
-# When the model is unsure it says "unknown" and seldom gives the wrong name: in no row of the table does
-# that happen to more than {glue:text}`strangers-mistaken` of the enrolled voices' tests.
-#
-# **Instrumental music.** `singer` names {glue:text}`strangers-music-mir1k` of MIR-1K's bare backing
-# tracks, and with Emotify's artists enrolled, {glue:text}`strangers-music-emotify` of the starter's twelve
-# accompaniments. `speaker` names {glue:text}`strangers-music-librispeech` of those twelve.
-#
-# **The telephone.** With the tests cut to the telephone's band, `speaker` names
-# {glue:text}`strangers-phone-librispeech` of the enrolled voices rightly,
-# {glue:text}`strangers-phone-wrong-librispeech` wrongly, and
-# {glue:text}`strangers-phone-named-librispeech` of the strangers. For `singer` on MIR-1K's clips, the three
-# rates are {glue:text}`strangers-phone-mir1k`, {glue:text}`strangers-phone-wrong-mir1k` and
-# {glue:text}`strangers-phone-named-mir1k`.
-#
 # ## Where it breaks
 #
 # The rates are averages over pairs of voices, and the errors come from a few pairs. A stranger who sounds
@@ -264,6 +278,7 @@ for key in ("mir1k", "librispeech"):
 # does not help. The remedy is to enrol that person too. The backgrounds hold only a few dozen voices and
 # two languages, so expect more strangers to be named among voices unlike those, such as children's, or
 # when `speaker` is given singing or single words. A whisper has no pitch, so it may count as no voice.
+# `sidlib evaluate` gives all of these rates for your own recordings ({ref}`own_recordings`).
 #
 # ## Exercises
 #
@@ -289,8 +304,8 @@ print(f"{1 - 0.99**30:.0%} of strangers are named")
 #
 # ```{exercise}
 # :label: strangers-price
-# The stored trials keep each enrolled test's calibrated score for its own voice, as `own`. How many of
-# LibriSpeech's true claims does `verify` reject at its default rate, and at one ten times stricter?
+# The stored trials keep their calibrated scores, in the column `calibrated`. How many of
+# VoxForge's true claims does `verify` reject at its default rate, and at one ten times stricter?
 # ```
 #
 # ```{solution-start} strangers-price
@@ -298,8 +313,7 @@ print(f"{1 - 0.99**30:.0%} of strangers are named")
 # ```
 
 # %%
-speech = trials["librispeech-29, 4 s"]
-own = speech["own"][speech["enrolled"] & (speech["size"] == speech["size"].max())]
+own, _ = view("voxforge").sides("calibrated")
 for rate in (0.01, 0.001):
     print(f"rate={rate}: {np.mean(own <= calibrator.threshold(rate)):.1%} rejected")
 

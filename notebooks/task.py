@@ -223,20 +223,20 @@ show.figure(
 # ## What the papers leave open: the data
 #
 # The three papers' recordings are private or sold under licence, so nobody can simply rerun them.
-# We run their methods on five public corpora of similar shape. A *protocol* fixes which recordings
+# We run their methods on public corpora of a similar kind, with many more voices. A *protocol* fixes which recordings
 # train and which test; {ref}`data` defines each.
 #
 # | Paper | Its data | Ours |
 # |:--|:--|:--|
-# | {cite:t}`noyum2021` | 200 excerpts by 4 singers | `emotify-4`, of the same shape {cite}`aljanaki2016`; `mir1k-18`, karaoke by 18 amateurs {cite}`hsu2010` |
-# | {cite:t}`maddage2004` | 110 songs by 8 singers | `emotify-8`; `ultrastar-vocals`, whole songs with the times of the singing |
-# | {cite:t}`tadj2003` | YOHO (spoken numbers) and SPIDRE (telephone calls) | `arabic-digits` {cite}`ghandoura2021`; `librispeech-29`, audiobooks {cite}`panayotov2015` |
+# | {cite:t}`noyum2021` | 200 excerpts by 4 singers | Many sets of four, from Emotify's recording artists {cite}`aljanaki2016`, MIR-1K's karaoke singers {cite}`hsu2010` and MIR-QBSH's amateurs |
+# | {cite:t}`maddage2004` | 110 songs by 8 singers | Emotify and MIR-1K; UltraStar's songs with the times of the singing; GTZAN's with marked beats |
+# | {cite:t}`tadj2003` | YOHO (spoken numbers) and SPIDRE (telephone calls) | Arabic {cite}`ghandoura2021` and Azerbaijani digits; LibriSpeech's audiobooks {cite}`panayotov2015` and VoxForge's home recordings |
 #
 # Different data give different accuracies, so we do not ask whether we reach a printed figure. We
 # ask whether the paper's *comparisons* come out the same way: does method A beat method B on the
-# same trials? Each such *claim* is decided by the 95% interval of A's lead over B. It *holds* if the
-# interval lies above zero, *does not hold* if it lies below, and is otherwise *inconclusive*.
-# {ref}`claims` lists them all.
+# same trials? Each such *claim* is decided by the 95% interval of A's lead over B, for which we draw
+# whole voices, not songs. The claim *holds* if the interval lies above zero, and is *reversed* if it
+# lies below. {ref}`claims` explains the three other verdicts, and lists them all.
 #
 # The corpora are too large to ship. Their per-trial scores are stored with the book, and each build
 # computes the tables and figures from those. Everything that you can hear, and every small

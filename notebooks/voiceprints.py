@@ -10,14 +10,14 @@
 # (voiceprints)=
 # # Voiceprints
 #
-# With songs held out, the papers' systems name the wrong singer about as often as the right one. How
-# much better can the same kinds of part do, put together with more care? This chapter derives the
-# recipes `singer` and `speaker`. Both turn a recording into one long vector, and compare vectors with
-# a dot product.
+# The three papers' systems leave much room for error. How much better can the same kinds of part do,
+# put together with more care? This chapter derives the recipes `singer` and `speaker`. Both turn a
+# recording into one long vector, and compare vectors with a dot product. It then scores them on voices
+# that played no part in their design.
 #
 # ```{note}
 # The tables, {numref}`voiceprints-parts` and the sections on results come from stored scores on
-# MIR-1K, Emotify and LibriSpeech. The rest was computed in this build, from the starter corpus.
+# the public corpora. The rest was computed in this build, from the starter corpus.
 # ```
 
 # %% tags=["hide-input"]
@@ -27,11 +27,11 @@ import numpy as np
 from sidlib import plots
 from sidlib.arrays import unnest
 from sidlib.book import display as show
-from sidlib.corpora import librispeech, starter
-from sidlib.experiments import store
-from sidlib.experiments.beyond_voices import accuracy, equal_error
-from sidlib.experiments.peers import best_peers
-from sidlib.experiments.trials import correct
+from sidlib.book import findings
+from sidlib.book.findings import best_form, view
+from sidlib.corpora import starter
+from sidlib.experiments import ablations, results
+from sidlib.metrics.intervals import Interval
 from sidlib.models import supervector
 from sidlib.models.gmm import Mixture
 from sidlib.recipes.base import join
@@ -41,8 +41,8 @@ show.setup()
 recipe = Speaker()
 takes = starter.voices(starter.PLAYABLE, takes=4)
 signals = [take.load() for take in takes]
-heard = [recipe.extract(signal) for signal in signals]
-prints = np.vstack([recipe.embed(features, "wide") for features in heard])
+extracted = [recipe.extract(signal) for signal in signals]
+prints = np.vstack([recipe.embed(features, "wide") for features in extracted])
 voice_of = np.arange(len(takes)) // 4
 
 cosines = prints @ prints.T
@@ -65,6 +65,9 @@ show.figure(
 # %% [markdown]
 # ## Step 1: frames that hide the pitch
 #
+# Whatever surrounds the voice is cut away first: silence, room tone, hum and bangs. The frames that have
+# a pitch and a changing spectrum show where the voice is and how loud, and we keep what lies near them.
+#
 # The features are {ref}`cepstra <mfcc>` with their deltas, but two habits from speech recognition
 # do harm here. The mel scale spends most of its bands below 2 kHz, where they are narrow enough to
 # pick out a singer's single harmonics, so the cepstra follow the melody. And it spends few bands above
@@ -82,7 +85,7 @@ show.figure(
 # A mean cepstrum mostly tells which sounds were made. To compare like with like, we sort the frames by
 # sound first. A *background* mixture ({ref}`gmm`), trained on other voices and shipped with sidlib, has
 # a component for each kind of sound. With its responsibilities $\gamma_{tm}$, each component collects a
-# count and a sum of standardised offsets:
+# count and a sum of standardised offsets, which are its *Baum–Welch statistics*:
 #
 # $$
 # N_m = \sum_t \gamma_{tm}, \qquad
@@ -93,10 +96,12 @@ show.figure(
 # add up over stretches of audio, so a model keeps them in place of the audio, and can enrol more voices
 # later.
 #
-# How much should each component count? Dividing $\mathbf{f}_m$ by $N_m$ plus a constant gives the MAP
-# estimate of {ref}`the chapter on verification <verification>`, in which a sound heard briefly is as loud as one heard at length, and
-# much noisier. Dividing by $\sqrt{N_m}$ makes all equally noisy, but favours whatever was said most. We
-# go between. The pieces, end to end and scaled to length 1, are the *supervector* {cite}`campbell2006`:
+# How much should each component count? MAP adaptation ({ref}`verification`) moves a component's mean by
+# $\mathbf{f}_m$ divided by $N_m$ plus a constant. That shrinks a sound of very few frames toward zero, but
+# once $N_m$ is well above the constant, a sound heard briefly counts as much as one heard at length,
+# although its estimate is much noisier. Dividing by $\sqrt{N_m}$ makes all components equally noisy, but
+# favours whatever was said most. We divide by a power of $3/4$, halfway between those two. The pieces,
+# end to end and scaled to length 1, are the *supervector* {cite}`campbell2006`:
 #
 # $$
 # \mathbf{z} \propto \left[ \frac{\mathbf{f}_1}{(N_1 + 2)^{3/4}}, \dots,
@@ -125,7 +130,7 @@ pieces = [
     for view in ("linear", "mel")
 ]
 z = unit(np.concatenate(pieces))
-assert np.allclose(z, recipe.stack(heard[0], "wide")[0], atol=1e-4)
+assert np.allclose(z, recipe.stack(extracted[0], "wide")[0], atol=1e-4)
 
 # %% [markdown]
 # ## Step 3: remove what changes between takes
@@ -168,11 +173,12 @@ assert np.allclose(e, prints[0], atol=1e-4)
 # $$ (voiceprints-dual)
 #
 # That matrix is only as large as the number of rows, and one inverse serves all the voices. Thanks to
-# the cohort, it works with a single enrolled voice. A recording's *raw score* is the cosine between its
+# the cohort, it works with a single enrolled voice. A cohort row that is very close to an enrolled voice
+# is left out, since it is probably the same person, whose own voice would count against them. A recording's *raw score* is the cosine between its
 # voiceprint and $\mathbf{w}$; {ref}`strangers` calibrates it.
 
 # %%
-enrolled = [join(heard[4 * v : 4 * v + 3]) for v in range(4)]  # three takes of each voice
+enrolled = [join(extracted[4 * v : 4 * v + 3]) for v in range(4)]  # three takes of each voice
 rows = [recipe.embed(own, "wide", recipe.rows(own["sounding"])) for own in enrolled]
 cohort = recipe.arrays["wide/cohort"].T
 E = np.vstack([cohort, *rows]).astype(float)
@@ -193,163 +199,192 @@ assert np.array_equal((prints[3::4] @ W).argmax(axis=1), range(4))  # the fourth
 # and asks the training songs how far to trust it: leave out each song in turn, and count how often its
 # accompaniment is nearest to its own singer's others. Only groups of 25 s or more take part, because
 # shorter files may be cuts of one song. The less voice a recording holds, the more its accompaniment
-# counts. It can reorder the scores, but it never causes anybody to be named.
+# counts. It can lower the voices that it does not favour, but it raises no score, so it never causes
+# anybody to be named.
 #
-# ## Results
+# (voiceprints-results)=
+# ## Results on new voices
 #
-# The peers run on the same trials, on the mixture and after our separator. One is librosa's MFCCs with a
-# scikit-learn mixture per voice. The other is Resemblyzer, a network pretrained on thousands of speakers
-# {cite}`wan2018`, followed by logistic regression for singers and by the cosine for speakers. On speech,
-# each peer gets the better of its plain scores and its scores standardised across the enrolled voices.
-# That choice, and the level at which Resemblyzer hears the audio, were made on the tests, in its favour.
+# The *test protocols* ({ref}`data`) hold voices on which no setting was chosen. This section forces a
+# choice: every test is of an enrolled voice, and the top score counts as the answer. That measures the
+# voiceprints alone. `identify` may also say "unknown", and so names fewer tests rightly;
+# {ref}`strangers` puts the two figures side by side.
+#
+# Three other systems run on the same trials. *Resemblyzer* is a network that was trained to tell
+# thousands of speakers apart {cite}`wan2018`; we follow it by the cosine for speech and by logistic
+# regression for songs. *Whisper* {cite}`radford2023` was trained to transcribe; we freeze the first two
+# layers of its base model's encoder, pool them over time, and follow that by logistic regression. The
+# third is the {ref}`second paper's system <maddage>`, which was made for songs. Resemblyzer has two forms
+# (for songs, before and after our separator; for speech, with plain or standardised scores), and we show
+# whichever did better on these tests, which favours it.
 
 # %% tags=["hide-input"]
-ours = store.load("singer-mir1k") | store.load("singer-emotify") | store.load("speaker-librispeech")
-runs = {
-    "mir1k-18, per clip": "mir1k/clip",
-    "mir1k-18, per song": "mir1k/song",
-    "emotify-8, per excerpt": "emotify/clip",
-    "emotify-8, per song": "emotify/song",
-    "emotify-8, albums held out, per excerpt": "emotify-albums/clip",
-    "emotify-8, albums held out, per song": "emotify-albums/song",
-    "librispeech-29, EER": "librispeech/clip",
-}
-table, leads = [], {}
-for name, run in runs.items():
-    measure = equal_error if "EER" in name else accuracy
-    trials, peers = unnest(run, ours), best_peers(run)
-    leads[run] = measure(trials, next(iter(peers.values())))
-    figures = [measure(peers[peer]).value for peer in sorted(peers)]
-    cells = (f"{measure(trials):.1%}", f"{leads[run]:+.1%}")
-    table.append(
-        (name, *(f"{100 * figure:.1f}" for figure in figures), *(c.replace("%", "") for c in cells))
-    )
-show.table(
-    (
-        "Protocol",
-        *(f"{peer} (%)" for peer in sorted(peers)),
-        "sidlib (%)",
-        "Less the best peer (points)",
-    ),
-    table,
-    caption="Accuracy, and in the last row the EER. The 95% intervals resample songs or speakers; those of the differences are paired.",
-)
-assert all(leads[f"{run}/clip"].low > 0 for run in ("mir1k", "emotify", "emotify-albums"))
-assert leads["librispeech/clip"].value < 0 <= leads["librispeech/clip"].high + 1e-9
+RIVALS = {"Resemblyzer": "Resemblyzer", "Whisper": "Whisper", "Maddage": "vocal-instrumental"}
+CONDITIONS = ("clean", "noise", "music", "room", "telephone")
 
-speech = unnest("librispeech/clip", ours)
-developed = np.isin(speech["truth"], np.arange(29)[librispeech.DEVELOPMENT])
-for key, kept in (("developed", developed), ("unseen", ~developed)):
-    half = {name: column[kept] for name, column in speech.items()}
-    show.glue(f"voiceprints-{key}", equal_error(half), ".1%")
-peer = {name: column[~developed] for name, column in next(iter(peers.values())).items()}
-show.glue("voiceprints-unseen-peer", equal_error(peer), ".1%")
+
+def percent(interval, spec=".1f"):
+    return format(Interval(*(100 * np.array(interval))), spec)
+
+
+def rival(protocol, name, **columns):
+    return best_form(protocol, [RIVALS[name]], **columns)[1]
+
+
+leads = {one: view(one).accuracy(best_form(one)[1]) for one in findings.TESTS}
+show.table(
+    ("Voices", "sidlib", *RIVALS, "Lead over the better network"),
+    [
+        (
+            words,
+            percent(view(protocol).accuracy()),
+            *(f"{100 * rival(protocol, name).accuracy().value:.1f}" for name in RIVALS),
+            percent(leads[protocol], "+.1f"),
+        )
+        for protocol, words in findings.TESTS.items()
+    ],
+    caption="Forced-choice accuracy on clean tests, in per cent. The 95% intervals resample voices, and "
+    "the lead is paired. † singer's background learned from these eight artists, which flatters it.",
+)
+
+# %% [markdown]
+# RESULTS-CLEAN
+#
+# Recordings are seldom clean. {numref}`voiceprints-conditions` keeps each enrolment as it was and spoils
+# the tests in four ways: pink noise or instrumental music 10 dB below the signal, a room with half a second
+# of reverberation, and the telephone's band of 300 to 3,400 Hz.
+
+# %% tags=["hide-input"]
+shown = list(findings.TESTS)[:4]
+fig, axes = plt.subplots(2, 2, figsize=(7.5, 6.2), sharex=True, sharey=True)
+gaps = {}
+for ax, protocol in zip(axes.flat, shown, strict=True):
+    for number, name in enumerate(("sidlib", *RIVALS)):
+        found = {
+            c: rival(protocol, name, condition=c) if number else view(protocol, condition=c)
+            for c in CONDITIONS
+        }
+        estimates = {condition: scores.accuracy() for condition, scores in found.items()}
+        looks = {"offset": 0.19 * (number - 1.5), "marker": "osD^"[number], "markersize": 4}
+        plots.intervals(ax, estimates, xlabel="Accuracy (%)", scale=100, label=name, **looks)
+        for condition, scores in found.items():
+            gaps[protocol, name, condition] = view(protocol, condition=condition).accuracy(scores)
+    ax.set(title=findings.TESTS[protocol], xlim=(0, 102))
+    ax.label_outer()
+fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=4)
+show.figure(
+    "voiceprints-conditions",
+    fig,
+    caption="Forced-choice accuracy when the tests are spoiled and the enrolment is not, with 95% intervals.",
+    alt="Four panels, one for each test corpus, of dots with intervals for four systems in five conditions.",
+)
+
+# %% [markdown]
+# RESULTS-CONDITIONS
+#
+# ## Results on the development voices
+#
+# The settings were chosen on the *development protocols*, so their figures flatter `singer` and
+# `speaker`. They have more tests of each voice, however, which the next section needs.
+
+# %% tags=["hide-input"]
+show.table(
+    ("Voices", "Clips", "Whole songs", "Clips by telephone", "EER on clips"),
+    [
+        (
+            words,
+            percent(view(protocol).accuracy()),
+            ""
+            if "speech" in protocol
+            else f"{100 * view(protocol, unit='song').correct.mean():.1f}",
+            f"{100 * view(protocol, condition='telephone').correct.mean():.1f}",
+            percent(view(protocol).eer()),
+        )
+        for protocol, words in findings.DEVELOPMENT.items()
+    ],
+    caption="Development figures: forced-choice accuracy, and the equal error rate, in per cent. With "
+    "albums held out, only four artists are tested, so the intervals resample songs.",
+)
 show.glue("voiceprints-size", len(z), ",")
 
 # %% [markdown]
-# Clip by clip, `singer` is clearly ahead of the best peer on both corpora, also with albums held out.
-# On speech, `speaker` has the lower EER, but with 29 speakers the interval of the difference reaches zero.
-#
 # ## What each part buys
 #
-# {numref}`voiceprints-parts` takes one part away at a time, and compares raw scores on the same trials.
-# Without separation, or after RPCA, the background is still the one made for the network's voices.
+# {numref}`voiceprints-parts` takes one part away at a time, and compares raw scores on the same
+# development trials. Without separation, or after RPCA, the background is still the one made for the
+# network's voices.
 
 # %% tags=["hide-input"]
-parts = store.load("voiceprint-parts")
-names = {
-    "no separation": "No separation",
-    "rpca": "RPCA for the network",
-    "mel": "Mel scale, 25 ms frames",
-    "mel only": "Mel scale alone",
-    "linear only": "Linear scale alone",
-    "no nuisance": "No nuisance projection",
-    "no ridge": "Mean in place of ridge",
-}
-fig, axes = plt.subplots(3, 1, figsize=(7.5, 6.2), height_ratios=(5, 5, 4))
-change = {}
-for ax, corpus in zip(axes, ("mir1k", "emotify", "librispeech"), strict=True):
-    measure = equal_error if corpus == "librispeech" else accuracy
-    full = unnest(f"{corpus}/raw/clip", parts)
-    change[corpus] = {
-        label: measure(unnest(f"{corpus}/{part}/clip", parts), full)
-        for part, label in names.items()
-        if f"{corpus}/{part}/clip/scores" in parts
-    }
-    what = "EER" if corpus == "librispeech" else "accuracy"
-    plots.intervals(ax, change[corpus], xlabel=f"Change in {what} (points)", scale=100, reference=0)
-    ax.set_title(f"{corpus}: {measure(full).value:.1%} with every part")
+fig, axes = plt.subplots(3, 1, figsize=(7.5, 5.4), height_ratios=(5, 2, 4))
+change, alone = {}, {}
+for ax, protocol in zip(axes, ("mir1k-18", "emotify-8", "librispeech-29"), strict=True):
+    parts = results.scores(f"{protocol}-clips")
+    full, alone[protocol] = parts.pop(ablations.FULL), parts.pop("The accompaniment alone", None)
+    change[protocol] = {name: scores.accuracy(full) for name, scores in parts.items()}
+    plots.intervals(
+        ax, change[protocol], xlabel="Change in accuracy (points)", scale=100, reference=0
+    )
+    ax.set_title(f"{protocol}: {full.accuracy().value:.1%} with every part")
 show.figure(
     "voiceprints-parts",
     fig,
-    caption="The cost of losing each part, with paired 95% intervals. Left is worse for accuracy, and right for EER.",
+    caption="The cost of losing each part, with paired 95% intervals. Left is worse.",
     alt="Three panels of dots with intervals. On MIR-1K, losing the separator or the linear scale costs most.",
 )
-karaoke = change["mir1k"]
-assert all(karaoke[names[part]].high < 0 for part in ("no separation", "rpca", "mel"))
-assert all(abs(change[corpus][names["no nuisance"]].value) < 0.03 for corpus in change)
-for corpus in ("mir1k", "emotify"):
-    alone = accuracy(unnest(f"{corpus}/music only/clip", parts))
-    show.glue(f"voiceprints-music-{corpus}", alone.value, ".0%")
-    assert (alone.value > 0.5) == (corpus == "emotify")
-fused = accuracy(unnest("emotify/clip", ours), unnest("emotify/raw/clip", parts))
-show.glue("voiceprints-fusion", type(fused)(*(100 * np.array(fused))), "+.1f")
+costly = ("No separation", "RPCA for the network", "Mel scale, 25 ms frames")
+assert all(change["mir1k-18"][part].high < 0 for part in costly)
+assert all(abs(one["No nuisance projection"].value) < 0.03 for one in change.values())
+for key, protocol in (("mir1k", "mir1k-18"), ("emotify", "emotify-8")):
+    show.glue(f"voiceprints-music-{key}", alone[protocol].accuracy().value, ".0%")
+    assert (alone[protocol].accuracy().value > 0.5) == (key == "emotify")
 
 # %% [markdown]
 # On karaoke, the learned separator and the frames that hide the pitch matter most. The nuisance
-# projection moves no result by more than a few points. Adding calibration and the accompaniment to the
-# raw scores changes Emotify's accuracy by {glue:text}`voiceprints-fusion` points.
+# projection moves no result by more than a few points.
 #
 # ## Where it still fails
 #
 # **It hears the production.** The accompaniment alone names the artist of
-# {glue:text}`voiceprints-music-emotify` of Emotify's excerpts, against
-# {glue:text}`voiceprints-music-mir1k` of the karaoke clips. Most of Emotify's test songs share an album
-# with the training songs, and the table shows how far accuracy falls when none does. That lower figure
-# is the one to expect for a singer's next record.
+# {glue:text}`voiceprints-music-emotify` of `emotify-8`'s excerpts, against
+# {glue:text}`voiceprints-music-mir1k` of the karaoke clips. Most of its test songs share an album with
+# the training songs, and the development table shows how far accuracy falls when none does. That lower
+# figure is the one to expect for a singer's next record. The fall is smaller for `emotify-others`, but the
+# background has learned from all of those artists' albums.
 #
-# **A new room can hide a speaker.** The errors are not spread evenly: of the
-# {glue:text}`voiceprints-chapters` test chapters, the worst three hold
-# {glue:text}`voiceprints-worst` of the 4 s tests whose top score is wrong.
-#
-# **The telephone takes away the best evidence,** which lies above 3.4 kHz. With the tests cut to
-# 300–3,400 Hz, `mir1k-18` falls to {glue:text}`voiceprints-phone-singer`, and the EER on speech rises to
-# {glue:text}`voiceprints-phone-speaker`.
+# **It hears the room and the microphone.** Most people in VoxForge were recorded on one day only, and
+# each amateur singer used one microphone, so the test figures owe something
+# to the equipment. The {glue:text}`voiceprints-returning` VoxForge speakers who came back on another day
+# are named in {glue:text}`voiceprints-other-day` of their tests, against
+# {glue:text}`voiceprints-same-day` for the others. In `librispeech-29`, the worst three of
+# {glue:text}`voiceprints-chapters` test chapters hold {glue:text}`voiceprints-worst` of the mistakes.
 
 # %% tags=["remove-cell"]
-chapters = np.unique(speech["group"], return_inverse=True)[1]
-wrong = np.sort(np.bincount(chapters, ~correct(speech)))
-assert wrong[-3:].sum() > wrong.sum() / 2
+speech = view("librispeech-29")
+wrong = np.sort(np.bincount(np.unique(speech["group"], return_inverse=True)[1], ~speech.correct))
 show.glue("voiceprints-chapters", len(wrong))
 show.glue("voiceprints-worst", wrong[-3:].sum() / wrong.sum(), ".0%")
-phone_singer = accuracy(unnest("mir1k-phone/clip", ours), unnest("mir1k/clip", ours))
-assert phone_singer.high < 0
-assert equal_error(unnest("librispeech-phone/clip", ours), speech).low > 0
-show.glue("voiceprints-phone-singer", accuracy(unnest("mir1k-phone/clip", ours)).value, ".0%")
-show.glue(
-    "voiceprints-phone-speaker", equal_error(unnest("librispeech-phone/clip", ours)).value, ".1%"
-)
-assert (
-    accuracy(unnest("emotify-albums/clip", ours)).high
-    < accuracy(unnest("emotify/clip", ours)).value
-)
+other, same = (view("voxforge", sitting=sitting) for sitting in ("other", "same"))
+show.glue("voiceprints-returning", len(set(other["truth"])))
+show.glue("voiceprints-other-day", other.accuracy(), ".0%")
+show.glue("voiceprints-same-day", same.accuracy(), ".0%")
+assert wrong[-3:].sum() > wrong.sum() / 2 and other.accuracy().value < same.accuracy().value
+assert view("emotify-8-albums").accuracy().value < view("emotify-8").accuracy().value - 0.1
 
 # %% [markdown]
-# ## How the settings were chosen
+# (voiceprints-tuning)=
+# ## What was tuned on what
 #
-# The backgrounds hold no voice from these three protocols. They come from LibriSpeech's 11 background readers
-# and 15 Arabic speakers, and for `singer` also from Emotify's other pop and rock artists. On MIR-1K,
-# each singer is tested with the separator that has not heard them. The settings of `singer` were chosen
-# by cross-validation among the two protocols' training songs.
+# | Part | Learned from, or chosen on | So these figures are flattered |
+# |:--|:--|:--|
+# | Both backgrounds and cohorts | LibriSpeech's 11 background readers, and 15 Arabic speakers | none |
+# | `singer`'s background and cohort, besides | Emotify's pop and rock outside `emotify-8` | `emotify-others`, marked † |
+# | The separator | MIR-1K, among others; each of its singers is tested with a copy that never heard them | none |
+# | `singer`'s settings and calibrator | The training songs of `mir1k-18` and `emotify-8` | those two protocols |
+# | `speaker`'s settings and calibrator | `librispeech-29`: every reader's enrolment, and untested audio of every second reader | that protocol |
+# | The trimming, and when a cohort row is left out | The development and training corpora | the development protocols |
 #
-# `speaker` was harder to develop honestly, since each reader enrols from a single chapter. Settings
-# chosen within that chapter reward recognising the room, and did badly when scored on the test part. So
-# we took every second reader, and chose the settings on their other chapters, using only audio that
-# comes after the tests. Those 15 readers' tests therefore flatter us, with an EER of
-# {glue:text}`voiceprints-developed`. The other 14 give {glue:text}`voiceprints-unseen`, where the best
-# peer has {glue:text}`voiceprints-unseen-peer`. That is the fairer comparison. None of our values was chosen on a
-# test part, but each test part was scored a few times as the recipes changed, so the intervals are
-# a little too kind.
+# The development protocols were also scored several times while the recipes took shape. The test
+# protocols were scored once, after the settings were fixed.
 #
 # ## Exercises
 #

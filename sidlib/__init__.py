@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sidlib.separation import separate
     from sidlib.separation.rpca import rpca
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Fold",
     "InputError",

@@ -72,7 +72,6 @@ def test_a_wav_from_a_pipe_with_a_latin_1_tag_is_whole(tmp_path):
         b"RIFF" + unknown + data[8:36] + tag + b"data" + unknown + data[44:]
     )
     assert np.array_equal(load_audio(tmp_path / "b.wav"), load_audio(tmp_path / "a.wav"))
-    assert decoding.tags(tmp_path / "b.wav") == {"title": "caf"}
 
 
 @pytest.mark.parametrize("kind", MAKERS)

@@ -1,87 +1,112 @@
 """Stored scores must belong to today's code, and the checks of that must be able to fail."""
 
-from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from sidlib.arrays import unnest
+from sidlib.corpora import emotify, folds, for_testing, protocols
 from sidlib.errors import InputError
-from sidlib.experiments import all_claims, all_experiments, store
-from sidlib.experiments.beyond_voices import accuracy, equal_error
-from sidlib.experiments.claims import Finding
-from sidlib.experiments.noyum_separation import gnsdr
-from sidlib.experiments.peers import best_peers
-from sidlib.io.weights import SHIPPED
-from sidlib.metrics.intervals import Interval
+from sidlib.experiments import all_experiments, all_protocols, results
+from sidlib.experiments.experiment import Measurement
+from sidlib.io.weights import SHIPPED, Weights
+from sidlib.recipes import base, singer
+from sidlib.training import TRAINERS, home
+from tools import readme
+from tools.check_results import shares
+
+EXPERIMENTS = all_experiments()
 
 
-@pytest.mark.parametrize("name", all_experiments())
+@pytest.mark.parametrize("name", EXPERIMENTS)
 def test_stored_results_are_not_stale(name):
-    stale = store.stale(all_experiments()[name])
-    assert not stale, f"the method has changed: run `sidlib reproduce {name}`"
+    stale = EXPERIMENTS[name].stale()
+    assert not stale, f"these have changed: run `sidlib reproduce {name}`"
+
+
+def test_every_stored_file_has_an_experiment_and_every_system_one_name():
+    assert {path.stem for path in results.folder().glob("*.npz")} == set(EXPERIMENTS)
+    abouts = list(map(results.provenance, EXPERIMENTS))
+    pairs = [
+        (p, system) for one in abouts for p in one.get("protocols", ()) for system in one["systems"]
+    ]
+    assert len(pairs) == len(set(pairs)) and {p for p, _ in pairs} <= set(all_protocols())
 
 
 def test_a_changed_method_is_noticed(tmp_path, monkeypatch):
     monkeypatch.setenv("SIDLIB_RESULTS", str(tmp_path))
-    experiment = store.Experiment(
-        "toy",
-        (),
+    toy = Measurement(
+        name="toy",
+        corpora=(),
         run=lambda jobs: {"x": np.array([1.0, 3.0])},
         canary=lambda: {"y": np.ones(3)},
-        metrics=lambda trials: {"mean": trials["x"].mean()},
+        metrics=lambda found: {"mean": found["x"].mean()},
+        parameters=lambda: {"size": 2},
         tolerance=0.5,
     )
     with pytest.raises(InputError, match="sidlib reproduce toy"):
-        store.load("toy")
-    assert store.reproduce(experiment) == {"mean": 2}
-    assert store.stale(experiment) == []
-    assert store.check(experiment) == {"mean": (2, 2, True)}
+        toy.load()
+    assert toy.reproduce() == {"mean": 2}
+    assert toy.stale() == [] and toy.check() == {"mean": (2, 2, True)}
     for changed in (np.full(3, 1.01), np.ones(4), np.full(3, np.nan)):
-        assert store.stale(replace(experiment, canary=lambda y=changed: {"y": y})) == ["y"]
-    moved = replace(experiment, run=lambda jobs: {"x": np.array([3.0])})
-    assert store.check(moved) == {"mean": (2, 3, False)}
+        assert replace(toy, canary=lambda y=changed: {"y": y}).stale() == ["canary: y"]
+    assert replace(toy, parameters=lambda: {"size": 3}).stale() == ["parameters: size"]
+    assert replace(toy, run=lambda jobs: {"x": np.array([3.0])}).check() == {"mean": (2, 3, False)}
+
+
+@pytest.fixture
+def rebuilt():
+    protocols._built.cache_clear()
+    yield
+    protocols._built.cache_clear()
+
+
+@pytest.mark.parametrize("name", ["speaker-librispeech", "whisper-voxforge", "singer-qbsh"])
+def test_a_shorter_enrolment_is_noticed(name, rebuilt, monkeypatch):
+    monkeypatch.setattr(folds, "ENROL_SECONDS", 10)
+    assert EXPERIMENTS[name].stale()[0].startswith("protocols: ")
+
+
+def test_swapped_separators_are_noticed(rebuilt, monkeypatch):
+    monkeypatch.setattr(protocols.mir1k, "SEPARATORS", protocols.mir1k.SEPARATORS[::-1])
+    assert EXPERIMENTS["singer-mir1k"].stale() == ["protocols: mir1k-18"]
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "verdict"),
-    [(1, 2, "holds"), (-2, -1, "does not hold"), (-1, 2, "inconclusive"), (0, 2, "inconclusive")],
+    ("module", "name", "value"), [(singer, "BURIED", 0.1), (base, "trim", None)]
 )
-def test_the_verdict_follows_the_interval(low, high, verdict):
-    assert Finding("", "", "", Interval(0, low, high), "").verdict == verdict
+def test_a_changed_recipe_is_noticed(module, name, value, monkeypatch):
+    monkeypatch.setenv("SIDLIB_CACHE_MB", "0")
+    monkeypatch.setattr(module, name, value or (lambda blocks, **_: (b[4000:] for b in blocks)))
+    assert "canary: singer" in EXPERIMENTS["singer-emotify"].stale()
 
 
-def test_all_nineteen_claims_have_findings():
-    ids = [
-        f"{paper}{i + 1}"
-        for paper, count in zip("NMT", (8, 6, 5), strict=True)
-        for i in range(count)
-    ]
-    assert [claim.id for claim in all_claims() if claim.findings] == ids
-
-
-def test_the_shipped_models_fit_in_five_megabytes_and_can_be_retrained():
-    from sidlib.training import TRAINERS
-
-    assert {path.stem for path in SHIPPED.iterdir()} == set(TRAINERS)
+def test_the_shipped_models_are_small_can_be_retrained_and_say_whom_they_learned_from():
+    assert set(SHIPPED.iterdir()) <= set(map(home, TRAINERS))
     assert sum(path.stat().st_size for path in SHIPPED.iterdir()) <= 5e6
+    loaders = (for_testing.voxforge, for_testing.audiomnist_az, for_testing.mir_qbsh)
+    tested = {one.person for load in (*loaders, for_testing.librispeech_other) for one in load()}
+    reserved = {song.person for song in emotify.reserved_songs()}
+    for name in TRAINERS:
+        weights = Weights.load(home(name))
+        people = weights.people("learned_from")
+        assert people and not tested & (people | weights.people("calibrated_on")), name
+        assert name == "singer" or not reserved & people, name
+    assert "learned from" in results.scores("emotify-others")["singer"].caveats[0]
+    assert not results.scores("mir-qbsh")["singer"].caveats
 
 
-def test_the_readme_repeats_the_stored_headlines():
-    readme = " ".join((Path(__file__).parents[1] / "README.md").read_text("utf-8").split())
-    learned, rpca = unnest("mir1k", store.load("separator")), store.load("noyum-separation")
-    assert f"| {gnsdr(learned).value:.1f} dB | {gnsdr(rpca).value:.1f} dB" in readme
-    for experiment, run, measure, spec in (
-        ("singer-mir1k", "mir1k/clip", accuracy, ".0%"),
-        ("singer-emotify", "emotify/clip", accuracy, ".0%"),
-        ("singer-emotify", "emotify-albums/clip", accuracy, ".0%"),
-        ("speaker-librispeech", "librispeech/clip", equal_error, ".1%"),
-    ):
-        ours, peer = unnest(run, store.load(experiment)), next(iter(best_peers(run).values()))
-        assert f"| {measure(ours).value:{spec}} | {measure(peer).value:{spec}}," in readme
-    found = [one for claim in all_claims() for one in claim.findings if "leaking" not in one.corpus]
-    tally = Counter(one.verdict for one in found)
-    assert f"Of {len(found)} comparisons" in readme
-    assert f"{tally['holds']} come out as claimed, {tally['does not hold']} the other way" in readme
+def test_the_readme_shows_the_stored_results(tmp_path):
+    text = (readme.ROOT / "README.md").read_text("utf-8")
+    assert readme.updated(text) == text, "run `python tools/readme.py`"
+    readme.draw(tmp_path / "new.png")
+    with Image.open(readme.FIGURE) as old, Image.open(tmp_path / "new.png") as new:
+        assert (old.text, old.size) == (new.text, new.size), "run `python tools/readme.py`"
+
+
+def test_the_shares_cover_every_experiment_once():
+    seconds = dict(zip("abcdefg", (9, 7, 5, 4, 3, 1, 0), strict=True))
+    dealt = shares(seconds, 10)
+    assert sorted(name for share in dealt for name in share) == list(seconds)
+    assert [sum(map(seconds.get, share)) for share in dealt] == [10, 10, 9]

@@ -16,6 +16,8 @@ from sidlib import estimators
 
 HELPERS = [
     "sidlib.report.write_report",
+    "sidlib.evaluation.exports.write_table",
+    "sidlib.evaluation.exports.write_scores",
     "sidlib.parallel.cluster",
     "sidlib.recipes.embedding.Embedding",
 ]

@@ -8,7 +8,7 @@ import fnmatch
 import gzip
 import hashlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -341,9 +341,3 @@ def data_digest(name: str) -> dict[str, Any]:
                 digest.update(f"{key}\n".encode() + file.read().replace(b"\r\n", b"\n"))
     suffixes = [Path(found[key]).suffix.lower() for key in found if listing(name)[key].seconds]
     return {"files": len(suffixes), "formats": sorted(set(suffixes)), "sha256": digest.hexdigest()}
-
-
-def audio_files(name: str, pattern: str) -> Sequence[Path]:
-    """The `audio` that is on disk, of a corpus that must be `present`."""
-    require(name)
-    return [path for path in audio(name, pattern).values() if path.is_file()]

@@ -6,8 +6,6 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
 from sidlib.corpora import catalogue
 from sidlib.io.recordings import Recording
 
@@ -70,12 +68,6 @@ def excerpts(whole: Sequence[Recording]) -> list[Recording]:
         for song in whole
         for number in range(5)
     ]
-
-
-def cut(song: Recording, audio: np.ndarray, sr: int) -> list[np.ndarray]:
-    """The song's `excerpts`, taken from its `audio` or from a stem of it, with no more decoding."""
-    size = round(EXCERPT_SECONDS * sr)
-    return [audio[round(one.start * sr) :][:size] for one in excerpts([song])]
 
 
 def emotify_4() -> list[Recording]:

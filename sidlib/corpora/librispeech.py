@@ -7,10 +7,6 @@ import numpy as np
 
 from sidlib.corpora import catalogue, folds
 from sidlib.io.recordings import Recording
-from sidlib.spectral import frames
-
-ENROL_SECONDS, TEST_SECONDS = folds.ENROL_SECONDS, folds.TESTED_SECONDS
-DEVELOPMENT = slice(0, None, 2)  # of the 29, sorted: settings were chosen on their untested audio
 
 
 class Protocol(NamedTuple):
@@ -52,10 +48,3 @@ def opening(chapter: Sequence[Recording], seconds: float, *, sr: int = 16000) ->
         if sum(map(len, pieces)) < seconds * sr:
             pieces.append(catalogue.complete([utterance])[0].load(sr))
     return np.concatenate(pieces)[: round(seconds * sr)]
-
-
-def tests(chapter: Sequence[Recording], seconds: float = 4, *, sr: int = 16000) -> np.ndarray:
-    """The chapter's first 40 s, cut into whole tests of `seconds`: (tests, samples)."""
-    audio, size = opening(chapter, TEST_SECONDS, sr=sr), round(seconds * sr)
-    size = min(size, len(audio))
-    return frames(audio, size, size)

@@ -12,6 +12,7 @@ import numpy as np
 from sidlib.errors import InputError
 from sidlib.evaluation import tables
 from sidlib.evaluation.conditions import CLEAN
+from sidlib.evaluation.run import ORACLE
 from sidlib.evaluation.scores import FEW_VOICES, Scores
 from sidlib.evaluation.tables import Cell, percent
 from sidlib.metrics.detection import best_threshold, min_dcf
@@ -19,7 +20,6 @@ from sidlib.metrics.intervals import Interval, share_interval
 
 FEW_UNITS = 20
 LOWEST_SCORE = -1e30  # stands for minus infinity, which spreadsheets lack
-ORACLE = "The recipe was told each test's true voice."  # the caveat of a deliberate leak
 ROLES = {
     "development": "A development protocol: sidlib's settings were chosen on it, which flatters "
     "sidlib's own recipes.",

@@ -52,7 +52,8 @@ class Segment:
         """Join recordings, taking the first one's label and group, and the words of all."""
         text = " ".join(one.text for one in recordings).strip()
         about = {"label": recordings[0].label, "group": recordings[0].group or id, "text": text}
-        return cls(id, recordings, **about | fields)
+        fields = about | fields
+        return cls(id, recordings, **fields)
 
     @property
     def person(self) -> str:
@@ -220,8 +221,8 @@ def cross_validation(
         train = np.setdiff1d(np.arange(len(segments)), dealt[held])
         tests = dealt[held][np.isin(labels[dealt[held]], labels[train])]
         if len(tests):
-            parts = ([segments[i] for i in part] for part in (train, tests))
-            made.append(Fold(f"{name}{number}", *parts))
+            enrolled, tested = ([segments[i] for i in part] for part in (train, tests))
+            made.append(Fold(f"{name}{number}", enrolled, tested))
     return made
 
 

@@ -19,6 +19,7 @@ from sidlib.recipes import decision, make_recipe
 from sidlib.recipes.base import Example, Recipe
 from sidlib.recipes.voiceprint import Voiceprint, is_narrow
 
+ORACLE = "The recipe was told each test's true voice."  # the caveat of a deliberate leak
 RecipeLike = str | Recipe | Any  # a name, a recipe, or a function from audio to a vector
 
 
@@ -187,7 +188,7 @@ def _caveats(protocol: Protocol, fold: Fold, recipe: Recipe, allow_learned: bool
         if tested & weights.people("calibrated_on"):
             yield "The calibrator was fitted on other recordings of the tested voices."
     if recipe.oracle:
-        yield "The recipe was told each test's true voice."
+        yield ORACLE
     if protocol.leaks:
         yield "Groups were divided between training and testing."
 

@@ -130,8 +130,8 @@ class Scores:
         if not len(place) == len(self) == len(other):
             raise InputError("cannot pair scores in which a test stands twice")
         ordered = self.take(np.array([place[key] for key in other.ids], int))
-        tried = [one.voices[one.trials["voice"]] for one in (ordered, other)]
-        if not (np.array_equal(*tried) and np.array_equal(ordered["truth"], other["truth"])):
+        ours, theirs = (one.voices[one.trials["voice"]] for one in (ordered, other))
+        if not (np.array_equal(ours, theirs) and np.array_equal(ordered["truth"], other["truth"])):
             raise InputError("cannot pair scores whose tests were tried against different voices")
         return ordered
 
@@ -197,10 +197,8 @@ class Scores:
         self._check_decided()
         named, right = self["named"] != "", self["named"] == self["truth"]
         known = self["enrolled"]
-        return OpenSet(
-            *(self._share(values, known) for values in (named & right, ~named, named & ~right)),
-            self._share(named, ~known),
-        )
+        outcomes = (named & right, known), (~named, known), (named & ~right, known), (named, ~known)
+        return OpenSet(*(self._share(values, rows) for values, rows in outcomes))
 
     def impostors_accepted(self, rate: float = 0.01) -> Interval:
         """The share of strangers' claims that `verify` would accept at this `rate`."""

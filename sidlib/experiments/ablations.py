@@ -107,12 +107,15 @@ def _back_ends(recipe: Voiceprint) -> dict[str, Recipe]:
     }
 
 
+def _artists() -> dict[str, Recipe]:
+    return _back_ends(Singer()) | {"The accompaniment alone": Raw(inner=Singer(), band="music")}
+
+
 def _singers() -> dict[str, Recipe]:
-    return _back_ends(Singer()) | {
+    return _artists() | {
         "No separation": Raw(inner=Unseparated()),
         "RPCA for the network": Raw(inner=AfterRpca()),
         "Mel scale, 25 ms frames": Raw(inner=_mel_singer()),
-        "The accompaniment alone": Raw(inner=Singer(), band="music"),
     }
 
 
@@ -149,7 +152,7 @@ EXPERIMENTS = [
     )
     for corpus, protocol, systems, canary in (
         ("mir1k", "mir1k-18", _singers, "starter-songs"),
-        ("emotify", "emotify-8", _singers, "starter-songs"),
+        ("emotify", "emotify-8", _artists, "starter-songs"),
         ("librispeech", "librispeech-29", _speakers, "starter-speech"),
     )
 ]

@@ -165,7 +165,7 @@ class Experiment(Stored):
             yield from (one for segment in build().segments() for one in segment.recordings)
 
     def summary(self, found: Table) -> dict[str, float]:
-        figures = {}
+        figures: dict[str, float] = {}
         for protocol, systems in found.items():
             for system, scores in systems.items():
                 known = scores["enrolled"]

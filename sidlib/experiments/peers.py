@@ -1,22 +1,20 @@
-"""The peers on the same trials: librosa with scikit-learn, Resemblyzer, and Whisper's encoder."""
+"""The peers on the same trials: Resemblyzer, and Whisper's encoder."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from sidlib.arrays import Arrays, nest, unnest
+from sidlib.arrays import Arrays
 from sidlib.errors import InputError
-from sidlib.experiments.voiceprints import SONGS, SPEECH, TESTS, on_suite
+from sidlib.experiments.voiceprints import SONGS, TESTS, on_suite
 from sidlib.features.cepstra import mfcc
 from sidlib.io.weights import Weights, shipped
-from sidlib.models.gmm import Mixture
 from sidlib.recipes.base import Example, Recipe
 from sidlib.recipes.embedding import Embedding, SongEmbedding
-from sidlib.recipes.voiceprint import by_voice
 from sidlib.separation import separate
 from sidlib.separation.learned import mask_of
 
@@ -40,36 +38,6 @@ class Separated(Recipe):
 
     def score(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:
         return self.inner.score(state, features)
-
-
-@dataclass(frozen=True)
-class LibrosaGmm(Recipe):
-    """librosa's MFCC 1-19 of the louder 60% of frames, and scikit-learn's 32-Gaussian mixtures."""
-
-    kind = "song"
-
-    def extract(self, audio: np.ndarray) -> Arrays:
-        mfccs = _peer("librosa").feature.mfcc
-        frames = mfccs(y=audio, sr=self.sr, n_fft=512, hop_length=256, n_mels=40).T
-        return {"frames": frames[frames[:, 0] >= np.quantile(frames[:, 0], 0.4), 1:]}
-
-    def fit(self, examples: Sequence[Example]) -> Arrays:
-        state: Arrays = {}
-        for voice, own in enumerate(by_voice(examples)):
-            state |= nest(str(voice), _mixture(own["frames"].tobytes())._asdict())
-        return state
-
-    def score(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:
-        mixtures = (Mixture(**unnest(str(voice), state)) for voice in range(len(state) // 3))
-        return np.array([mixture.log_likelihood(features["frames"]).mean() for mixture in mixtures])
-
-
-@lru_cache(maxsize=64)  # folds that leave out other voices enrol this one alike
-def _mixture(frames: bytes) -> Mixture:
-    model = _peer("sklearn.mixture").GaussianMixture
-    fitted = model(32, covariance_type="diag", tol=1e-2, random_state=0)
-    fitted.fit(np.frombuffer(frames, np.float32).reshape(-1, 19).astype(np.float64))
-    return Mixture(fitted.weights_, fitted.means_, fitted.covariances_)
 
 
 def _peer(module: str) -> Any:
@@ -116,13 +84,10 @@ def _mean_mfcc(audio: np.ndarray) -> np.ndarray:
     return mfcc(audio).mean(axis=0)
 
 
-def _for_songs(name: str, recipe: Recipe) -> dict[str, Recipe]:
-    return {name: recipe, f"{name}, separated": Separated(inner=recipe)}
-
-
 def _resemblyzers(embed: Embed, suite: str) -> dict[str, Recipe]:
     if suite in SONGS:
-        return _for_songs("Resemblyzer", SongEmbedding(function=embed, back_end="logistic"))
+        mixed = SongEmbedding(function=embed, back_end="logistic")
+        return {"Resemblyzer": mixed, "Resemblyzer, separated": Separated(inner=mixed)}
     standardised = Embedding(function=embed, standardised=True)
     return {"Resemblyzer": Embedding(function=embed), "Resemblyzer, standardised": standardised}
 
@@ -134,28 +99,18 @@ def _whispers(embed: Embed, suite: str) -> dict[str, Recipe]:
     return {"Whisper": Embedding(function=embed, back_end="logistic", piece=4)}
 
 
-def _librosa() -> dict[str, Recipe]:
-    return _for_songs("librosa GMM", LibrosaGmm())
-
-
 EXPERIMENTS = [
-    *(
-        on_suite("librosa", suite, _librosa, needs="librosa", canary_tolerance=0.03, tolerance=8.0)
-        for suite in ("mir1k", "emotify")
-    ),
-    *(
-        on_suite(
-            name,
-            suite,
-            partial(systems, embed, suite),
-            canary_systems=partial(systems, _mean_mfcc, suite),
-            canary_tolerance=0.03,
-            needs=needs,
-        )
-        for name, systems, embed, needs, suites in (
-            ("resemblyzer", _resemblyzers, resemblyzer, "resemblyzer", SPEECH + SONGS),
-            ("whisper", _whispers, whisper, "transformers", ("librispeech", *TESTS)),
-        )
-        for suite in suites
-    ),
+    on_suite(
+        name,
+        suite,
+        partial(systems, embed, suite),
+        canary_systems=partial(systems, _mean_mfcc, suite),
+        canary_tolerance=0.03,
+        needs=needs,
+    )
+    for name, systems, embed, needs in (
+        ("resemblyzer", _resemblyzers, resemblyzer, "resemblyzer"),
+        ("whisper", _whispers, whisper, "transformers"),
+    )
+    for suite in ("librispeech", *TESTS)
 ]

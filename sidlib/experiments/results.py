@@ -3,7 +3,8 @@
 import json
 import os
 from collections.abc import Mapping
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -39,31 +40,22 @@ def write(experiment: str, results: Table | Arrays, canary: Arrays, about: dict[
 
 def provenance(experiment: str) -> dict[str, Any]:
     """The digests of the data, protocols and systems behind stored results, and the versions."""
-    with np.load(_path(experiment)) as archive:
-        return json.loads(str(archive["provenance"]))
+    return _archive(experiment).about
 
 
 def arrays(experiment: str) -> Arrays:
     """The plain arrays of a `Measurement`."""
-    return unnest("arrays", _archive(experiment))
+    return unnest("arrays", _archive(experiment).contents)
 
 
 def canary(experiment: str) -> Arrays:
     """What the experiment's methods gave on the starter corpus when it was run."""
-    return unnest("canary", _archive(experiment))
+    return unnest("canary", _archive(experiment).contents)
 
 
 def table(experiment: str) -> Table:
     """All the scores of an `Experiment`, by protocol and then by system."""
-    about = provenance(experiment)
-    return {
-        protocol: _unpack(
-            unnest(f"scores/{protocol}", _archive(experiment)),
-            {protocol: about["protocols"][protocol]},
-            caveats,
-        )
-        for protocol, caveats in about["caveats"].items()
-    }
+    return {protocol: dict(systems) for protocol, systems in _archive(experiment).table.items()}
 
 
 def scores(protocol: str) -> dict[str, Scores]:
@@ -73,21 +65,39 @@ def scores(protocol: str) -> dict[str, Scores]:
     return {system: one for name in holding for system, one in table(name)[protocol].items()}
 
 
-def _path(experiment: str) -> Path:
+@dataclass(frozen=True)
+class _Archive:
+    """One version of a file, of which each part is read when it is first wanted."""
+
+    path: Path
+    version: tuple[int, int]
+
+    @cached_property
+    def about(self) -> dict[str, Any]:
+        with np.load(self.path) as archive:
+            return json.loads(str(archive["provenance"]))
+
+    @cached_property
+    def contents(self) -> Weights:
+        return Weights.load(self.path)
+
+    @cached_property
+    def table(self) -> Table:
+        digests = self.about.get("protocols", {})
+        return {
+            name: _unpack(unnest(f"scores/{name}", self.contents), {name: digests[name]}, caveats)
+            for name, caveats in self.about["caveats"].items()
+        }
+
+
+_remembered = lru_cache(maxsize=128)(_Archive)
+
+
+def _archive(experiment: str) -> _Archive:
     path = folder() / f"{experiment}.npz"
     if not path.exists():
         raise InputError(f"{experiment} has no stored results: run `sidlib reproduce {experiment}`")
-    return path
-
-
-def _archive(experiment: str) -> Weights:
-    path = _path(experiment)
-    return _read(path, path.stat().st_mtime_ns)
-
-
-@lru_cache(maxsize=32)
-def _read(path: Path, modified: int) -> Weights:
-    return Weights.load(path)
+    return _remembered(path, (path.stat().st_mtime_ns, path.stat().st_ino))
 
 
 def _pack(systems: Mapping[str, Scores]) -> Arrays:

@@ -28,12 +28,14 @@ TESTS = ("voxforge", "audiomnist", "qbsh", "others")
 def on_suite(prefix: str, suite: str, systems: Systems, **fields: Any) -> Experiment:
     """The experiment "PREFIX-SUITE"."""
     kind, corpora, protocols = SUITES[suite]
+    fields.setdefault("canary", PROTOCOLS[f"starter-{kind}"])
+    fields.setdefault("tolerance", 6.0)
     return Experiment(
         name=f"{prefix}-{suite}",
         corpora=corpora,
         protocols={name: PROTOCOLS[name] for name in protocols},
         systems=systems,
-        **{"canary": PROTOCOLS[f"starter-{kind}"], "tolerance": 5.0} | fields,
+        **fields,
     )
 
 

@@ -62,13 +62,6 @@ def probe(path: str | Path) -> tuple[float, int, int]:
         return seconds + sum(map(_seconds, rest)), rate, channels
 
 
-def tags(path: str | Path) -> dict[str, str]:
-    """A file's tags, such as "artist", by lower-case name. Bytes that are not UTF-8 are dropped."""
-    with _opened(path) as (container, _):
-        found = container.streams.audio[0].metadata | container.metadata
-    return {key.lower(): text.encode(errors="ignore").decode() for key, text in found.items()}
-
-
 def check_file(path: str | Path) -> None:
     """Refuse at once, with no decoding, a file that is missing, empty, cut short or too large."""
     try:

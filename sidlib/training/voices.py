@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from sidlib.arrays import Arrays
-from sidlib.corpora import arabic_digits, catalogue, emotify, librispeech, mir1k, starter
+from sidlib.corpora import arabic_digits, catalogue, emotify, folds, librispeech, mir1k, starter
 from sidlib.io.audio import resample
 from sidlib.io.recordings import Recording
 from sidlib.io.weights import Weights
@@ -81,7 +81,7 @@ def train_speaker(out: Path, *, jobs: int | None = None) -> None:
         Speaker(background=Weights({})), clips, nuisance=SPEAKER_NUISANCE, jobs=jobs
     )
     enrol = librispeech.librispeech_29().enrol
-    readers = [librispeech.opening(chapter, librispeech.ENROL_SECONDS) for chapter in enrol]
+    readers = [librispeech.opening(chapter, folds.ENROL_SECONDS) for chapter in enrol]
     rng = np.random.default_rng(1)
     words = [word for word in arabic_digits.words() if word.split == "train"]
     moved = [another_sitting(audio, rng) for audio in readers]
