@@ -68,16 +68,19 @@ display.explore(
 #
 # Take all $T$ training frames of one speaker and compute their energy trees. Level $j$ has $2^j$
 # nodes, and node $p$ has the energy $e_{tp}$ in frame $t$. Some nodes are thousands of times
-# stronger than others, and would hide them. So *standardise* each node: subtract its mean
+# stronger than others, and in a variance the strong ones would hide the weak. So *standardise* each node: subtract its mean
 # $\bar e_p$ over the frames, and divide by its standard deviation $s_p$,
 #
 # $$ z_{tp} = \frac{e_{tp} - \bar e_p}{s_p}, \qquad s_p^2 = \frac1T \sum_t (e_{tp} - \bar e_p)^2 . $$
 #
-# Collect a frame's $2^j$ values in a vector $\mathbf{z}_t$. The covariance of these vectors,
+# Collect a frame's $2^j$ values in a vector $\mathbf{z}_t$. Their mean over the frames is zero, so their
+# covariance is
 #
-# $$ \boldsymbol\Sigma = \frac{1}{T} \sum_t \mathbf{z}_t \mathbf{z}_t^\top , $$
+# $$ \boldsymbol\Sigma = \frac{1}{T} \sum_t \mathbf{z}_t \mathbf{z}_t^\top . $$
 #
-# is the *correlation matrix* of the energies. Each entry on its diagonal is
+# This is the *correlation matrix* of the energies. Its entry for nodes $p$ and $p'$ is
+# $\frac1T \sum_t z_{tp}\, z_{tp'}$, which is near 1 if the two rise and fall together, and near 0 if they
+# are unrelated. Each entry on its diagonal is
 # $\frac1T \sum_t z_{tp}^2 = s_p^2 / s_p^2 = 1$. The paper does not say whether it standardises; we
 # give our reason under "Does the reading matter?".
 #
@@ -94,7 +97,8 @@ display.explore(
 #
 # of the total. We ask for a share, the *effective rate of variance* (ERV), and keep the fewest
 # components that reach it. Components come whole, so we get a little more than we asked for. What
-# we get, $\text{RRV}_K$, is the *rate of real variance* (RRV), and the paper calls the excess a cost:
+# we get, $\text{RRV}_K$, is the *rate of real variance* (RRV), and the paper calls the excess a cost,
+# $T_+$. That is a share of the variance, and is unrelated to the number of frames $T$:
 #
 # $$ K = \min\{k : \text{RRV}_k \ge \text{ERV}\}, \qquad T_+ = \text{RRV}_K - \text{ERV}. $$ (bsat-rates)
 
@@ -138,8 +142,9 @@ display.glue("bsat-rrv", shares[K - 1], ".1%")
 # on node $p$. Yet the tree must consist of nodes. The rule that leads from one to the other cannot
 # be recovered from the text that we have. What follows is **our reading**, not the authors'
 # statement: take the kept components in order, and give each the node on which it loads most,
-# $\arg\max_p |u_{ip}|$, among those not yet taken. A tie, which always arises between the two
-# nodes of level 1, goes to the lower node. Then join the nodes of all five levels.
+# $\arg\max_p |u_{ip}|$, among those not yet taken. A tie goes to the lower node. Level 1 always has
+# a tie, because a $2 \times 2$ correlation matrix has the directions $(1, \pm1)/\sqrt2$, which load equally
+# on both nodes. Last, join the nodes of all five levels.
 
 
 # %%
@@ -271,7 +276,7 @@ systems = [f"{name}-70".replace("correlation", "bsat") for name in READINGS]
 eers = np.array([[equal_error(one[s]).mean() for one in corpora] for s in [*systems, "mfcc"]])
 sizes = [[one[s].trials["nodes"] for one in corpora] for s in systems]
 display.table(
-    ["Reading", "Rule", "Digits: nodes", "Digits: EER", "LibriSpeech: nodes", "LibriSpeech: EER"],
+    ["Reading", "Rule", "Arabic digits: nodes", "EER", "LibriSpeech: nodes", "EER"],
     [
         [name, rule]
         + [x for n, e in zip(size, eer, strict=True) for x in (f"{n.min()}–{n.max()}", f"{e:.1%}")]
@@ -290,8 +295,8 @@ display.glue("bsat-smallest", smallest)
 
 # %% [markdown]
 # Only the correlation matrix gives all these speakers the 12 nodes that the text requires, which is
-# why it is our primary reading. That is no guarantee: the smallest tree on any of our corpora has
-# {glue:text}`bsat-smallest` nodes. This reading is also the kindest to the paper, with the lowest EER of
+# why it is our primary reading. Even this reading can fall short: the smallest tree on any of our corpora has
+# {glue:text}`bsat-smallest` nodes, and so as many cepstra. The correlation reading is also the kindest to the paper, with the lowest EER of
 # the four on both corpora. A fifth reading might do better still; we cannot exclude that.
 #
 # ## What the paper left open

@@ -121,9 +121,10 @@ glue("cepstra-low-mel", low[1])
 # 16 kHz audio has six octaves above 128 Hz, so the fewest that will do is 4 per octave.
 #
 # Three other banks are tested beside it: 10 per octave, the recalled bank, and the recalled bank
-# without its triangles below 128 Hz. `oscc` takes any of them as its `bank`. We named the primary
-# bank after trials on UltraStar in which the recalled bank had done worst, and before the tests that
-# {ref}`decide the claims <claim-m3>`.
+# without its triangles below 128 Hz. `oscc` takes any of them as its `bank`. We chose the primary
+# bank before the tests that
+# {ref}`decide the claims <claim-m3>`, but we had already seen the recalled
+# bank do worst in trials on the UltraStar songs.
 #
 # ## Predicting a sample from the past
 #

@@ -6,7 +6,7 @@
 # when something that would not be available then helps the system now. Nothing crashes, and the
 # result simply looks better, so a leak is seldom looked for.
 #
-# Here are two linear SVMs of the {ref}`last chapter <noyum>`, cross-validated in two ways on `emotify-4`,
+# Here are two linear SVMs of the {ref}`previous chapter <noyum>`, cross-validated in two ways on `emotify-4`,
 # which is 200 excerpts cut from 40 songs by four artists. The features,
 # the classifier and the amount of training data are the same. Only the dealing of excerpts into
 # folds differs.
@@ -211,8 +211,8 @@ glue("leakage-drop", drop, ".0f")
 
 # %% [markdown]
 # The two features are worth {glue:text}`leakage-drop` points, though they describe no singer. That is why sidlib's wavelet
-# recipes use magnitudes, and why the last chapter removes each excerpt's offset and gives it a random
-# polarity. No split of this corpus could have
+# recipes use magnitudes, and why the previous chapter removes each excerpt's offset and multiplies the
+# excerpt by 1 or −1 at random. No split of this corpus could have
 # revealed the leak; only looking at the features did. Commercial music has its own version, the
 # sound of an album, which {ref}`a later chapter <maddage>` measures.
 #
@@ -286,7 +286,7 @@ table(
 # Here $\rho$ is {glue:text}`leakage-rho`, so our 200 excerpts are worth about
 # {glue:text}`leakage-worth` independent ones. Repeating the cross-validation adds no songs, and
 # cannot narrow this. Nor does this interval say what four *other* singers would give: for that, the
-# last chapter tests many singers and resamples them.
+# previous chapter tests many singers and resamples them.
 #
 # ## What the paper left open
 #

@@ -34,6 +34,7 @@ from sidlib.experiments import maddage
 from sidlib.experiments.maddage import singers
 from sidlib.experiments.maddage.comparisons import equal_voices, winners_lead
 from sidlib.experiments.maddage.singers import PRIMARY, fused
+from sidlib.experiments.maddage.tempo import matches
 from sidlib.features.cepstra import oscc
 from sidlib.features.lpc import frame_lpcc
 from sidlib.io.audio import accompany
@@ -68,7 +69,9 @@ def show_readings(name, caption):
 
 def quote(key, part):
     """Give the prose a part's primary figures, and return every comparison's verdict by name."""
-    glue(f"maddage-{key}", part.primary.ours)
+    first, _, second = part.primary.ours.partition(" against ")
+    glue(f"maddage-{key}", first)
+    glue(f"maddage-{key}-rival", second)
     glue(f"maddage-{key}-lead", difference(part))
     return {one.name: one.verdict(part.margin) for one in (part.primary, *part.readings)}
 
@@ -168,8 +171,8 @@ assert np.allclose(s, recipe.score(state, test), atol=1e-2)
 # %% [markdown]
 # ## The experiments
 #
-# From here on the scores are stored, and this build computes every figure from them. Each section
-# names the command that remakes its scores. Where the paper leaves a choice open, we call each
+# From here on the scores are stored, and this build computes every figure from them. The first
+# section to use a set of scores names the command that remakes it. Where the paper leaves a choice open, we call each
 # defensible answer a *reading*, and the one closest to its text the *primary* reading. The readings
 # and margins were fixed before these experiments were run.
 #
@@ -177,21 +180,36 @@ assert np.allclose(s, recipe.score(state, test), atol=1e-2)
 # ## Do onsets find the beat? (M1)
 #
 # The paper gives no figure for its rhythm tracker, so we ask whether {ref}`ours <rhythm>` is as good as
-# a standard one, librosa's. The claim holds if ours finds the tempo at most 5 points less often, and so
-# the lead is our share, less librosa's, plus 5 points. The primary test is the 100 clips of
+# a standard one, librosa's. We allow ours to find the tempo up to 5 points less often. So the lead is our
+# share of tempi found, less librosa's, plus those 5 points, and the claim holds if the lead's interval
+# lies above zero. The primary test is the 100 clips of
 # `gtzan-mini`, where a tempo must be within 4% of the marked one, or of double or half of it. The
 # intervals resample clips (`sidlib reproduce maddage-rhythm`).
 
 # %% tags=["hide-input"]
 show_readings("M1", "Claim M1: our tracker's lead over librosa's, plus the 5 points allowed.")
 (part,) = ours["M1"].parts
-quote("m1", part)
+glue("maddage-m1-lead", difference(part))
+for music in ("gtzan-mini", "generated"):
+    own = stored.tempo["music"] == music
+    for level, ratios in (("any", (0.5, 1, 2)), ("exact", (1,))):
+        for tracker in ("found", "librosa"):
+            hits = matches(stored.tempo[tracker], stored.tempo["tempo"], ratios)[own]
+            glue(f"maddage-m1-{music}-{level}-{tracker}", hits.mean(), ".0%")
 assert part.verdict == "holds" and part.beside[2].verdict(part.margin) == "reversed"
 
 # %% [markdown]
-# On our corpora, **M1 holds**. The real clips give {glue:text}`maddage-m1`. The generated music covers
-# the whole range from 30 to 240 BPM. So the tracker finds some level of the beat reliably, but over that
-# whole range it is worse than librosa's at saying which level is the quarter note.
+# On our corpora, **M1 holds**, with a lead of {glue:text}`maddage-m1-lead`. With double or half
+# allowed, our tracker finds the tempo of {glue:text}`maddage-m1-gtzan-mini-any-found` of the real clips, and
+# librosa's of {glue:text}`maddage-m1-gtzan-mini-any-librosa`. They find the quarter note itself in
+# {glue:text}`maddage-m1-gtzan-mini-exact-found` and {glue:text}`maddage-m1-gtzan-mini-exact-librosa`.
+#
+# The generated music covers the whole range from 30 to 240 BPM. There ours finds
+# {glue:text}`maddage-m1-generated-any-found` of the tempi with double or half allowed, against librosa's
+# {glue:text}`maddage-m1-generated-any-librosa`, but the quarter note itself in only
+# {glue:text}`maddage-m1-generated-exact-found`, against {glue:text}`maddage-m1-generated-exact-librosa`.
+# So the tracker finds some level of the beat reliably, but over that whole range it is worse than
+# librosa's at saying which level is the quarter note.
 #
 # (claim-m2)=
 # ## Does the SVM find the voice in 80% of frames? (M2)
@@ -210,22 +228,24 @@ sung, played = ours["M2"].parts
 assert "holds" not in quote("m2-vocal", sung).values() and sung.verdict == "reversed"
 assert set(quote("m2-instrumental", played).values()) == {"reversed"}
 closest = max(played.readings, key=lambda one: one.difference.value)
+assert all(one.difference.value < 0 for one in sung.readings)
 assert "no chord rules" in closest.name.lower()
-glue("maddage-m2-closest", closest.ours)
+glue("maddage-m2-closest", closest.ours.partition(" against ")[0])
 glue("maddage-detection-voices", sung.primary.count)
 
 # %% [markdown]
-# On our corpora, **M2 is reversed**. Vocal frames score {glue:text}`maddage-m2-vocal`, and instrumental
-# frames {glue:text}`maddage-m2-instrumental`. No bank reaches the bar. Without our chord rules the
-# instrumental frames come closer, at best {glue:text}`maddage-m2-closest`. In the authors' favour, most
+# On our corpora, **M2 is reversed**: both shares are below 80%. The detector labels
+# {glue:text}`maddage-m2-vocal` of the vocal frames correctly, and {glue:text}`maddage-m2-instrumental` of the
+# instrumental frames. No filter bank reaches 80%. Without our chord rules the instrumental frames come
+# closer, at best to {glue:text}`maddage-m2-closest`. Our test may be harder than the authors' was. Most
 # of our singers are amateurs singing karaoke, and many of their instrumental frames are short gaps
-# between phrases. The long introductions and interludes of a whole record may be easier.
+# between phrases. The long introductions and interludes of a full-length song may be easier.
 #
 # (claim-m3)=
 # ## Are OSCCs better than MFCCs at that? (M3)
 #
 # We replace each octave bank by a mel bank with as many triangles, change nothing else, and compare
-# the balanced accuracies on the same singers. Three questions of our own ask what the beats and the
+# the *balanced accuracies*, the means of the two shares of M2, on the same singers. Three questions of our own ask what the beats and the
 # chord rules contribute.
 
 # %% tags=["hide-input"]
@@ -240,9 +260,9 @@ assert [one.verdict for one in added] == ["holds", "too small", "reversed"]
 glue("maddage-m3-recalled", difference(part, part.readings[1]))
 
 # %% [markdown]
-# On our corpora, **M3 depends** on the filter bank and on the chord rules. The primary reading gives
-# {glue:text}`maddage-m3`, a lead of {glue:text}`maddage-m3-lead`. With the chord rules and the bank that
-# we recall from the authors' later work, OSCCs win, as they say, by {glue:text}`maddage-m3-recalled`.
+# On our corpora, **M3 depends** on the filter bank and on the chord rules. In the primary reading OSCCs
+# score {glue:text}`maddage-m3` and MFCCs {glue:text}`maddage-m3-rival`, a lead of {glue:text}`maddage-m3-lead`. With the chord rules and the bank that
+# we recall from the authors' later work, OSCCs win, as the paper says, by {glue:text}`maddage-m3-recalled`.
 # With 4 triangles per octave and no chord rules, MFCCs win. In no reading are the two as much as 3
 # points apart. Beat frames are better than frames of 30 ms but no better than frames of 500 ms, and our
 # reading of the chord rules does harm.
@@ -329,11 +349,11 @@ assert [one.verdict(over_vocal.margin) for one in over_vocal.readings[:3]] == ["
 assert set(quote("m4-band", over_band).values()) == {"holds"}
 
 # %% [markdown]
-# On our corpora, the gain that **M4** predicts is **too small** to matter. The combination beats the
-# instrumental model, scoring {glue:text}`maddage-m4-band`. But against the vocal model, which is the
-# comparison that motivates the paper, it scores {glue:text}`maddage-m4`, a lead of
-# {glue:text}`maddage-m4-lead`. MIR-1K's whole songs give the same answer, and all three comparable scales
-# make the combination clearly worse than the vocal model alone.
+# On our corpora, the gain that **M4** predicts is **too small** to matter. The combination names
+# {glue:text}`maddage-m4` of the songs, which beats the instrumental model's {glue:text}`maddage-m4-band-rival`.
+# But the comparison that motivates the paper is with the vocal model. That model names
+# {glue:text}`maddage-m4-rival`, so the combination's lead is {glue:text}`maddage-m4-lead`. MIR-1K's whole songs
+# give the same answer, and all three comparable scales make the combination worse than the vocal model alone.
 #
 # Would some other weight help? The paper chose $\beta$ on its own data. We sweep it over the test songs,
 # which flatters the best value, and use the sweep for nothing else.
@@ -361,18 +381,24 @@ assert max(gains) < 0.01 and gains[-1] < -0.1
 
 # %% [markdown]
 # On our corpora no weight gains as much as one point, and large weights do harm. Two things remain in
-# the authors' favour. They trained on about seven whole records per singer, which give an instrumental
+# the authors' favour. They trained on about seven full-length songs per singer, which give an instrumental
 # model far more beats than any of our sets can, MIR-1K's short songs included. And a karaoke singer
 # has no band of their own, so only Emotify's artists meet the paper's premise.
 # {numref}`maddage-readings-m4` shows them alone, and they gain nothing either.
 #
 # (claim-m5)=
-# ## Does it widen the lead? (M5)
+# ## Does combining widen the winner's gap? (M5)
 #
 # The paper's Figure 5 shows one song whose runner-up trails by 5% under the vocal model, and by 25%
 # under the combination. It does not say how the scores were normalised. We stretch each song's scores
-# so that the worst singer gets 0 and the best gets 1. The winner's *gap* is then 1 less the runner-up's
-# score. We compare the gaps of the same tests as for M4.
+# so that the worst singer gets 0 and the best gets 1. The winner's *gap*, which the table of claims calls
+# the winner's margin, is then 1 less the runner-up's score. In terms of {eq}`maddage-fusion`,
+#
+# $$
+# \text{gap} = \frac{Y_{\text{best}} - Y_{\text{runner-up}}}{Y_{\text{best}} - Y_{\text{worst}}} .
+# $$
+#
+# We compare the gaps at $\beta = 0.6$ and at $\beta = 0$, the vocal model alone, on the same tests as for M4.
 
 
 # %% tags=["hide-input"]
@@ -402,22 +428,24 @@ figure(
     alt="Left, two curves of response over the enrolled singers. Right, points scattered about a diagonal, one of them ringed.",
 )
 show_readings("M5", "Claim M5: how much combining widens the winner's gap.")
-assert "holds" not in quote("m5", ours["M5"].parts[0]).values()
+assert set(quote("m5", ours["M5"].parts[0]).values()) == {"too small", "reversed"}
 assert ours["M5"].verdict == "too small"
 alone, both, best = gaps(our_whole)
 glue("maddage-best-gap", f"{alone[best]:.0%} to {both[best]:.0%}")
 
 # %% [markdown]
 # On our corpora we too can pick a song whose gap grows, from {glue:text}`maddage-best-gap`. Over all
-# songs the gap is {glue:text}`maddage-m5`, a change of {glue:text}`maddage-m5-lead`, so the widening that
-# **M5** predicts is **too small** to matter. No other reading widens it clearly either.
+# songs the mean gap is {glue:text}`maddage-m5-rival` under the vocal model and {glue:text}`maddage-m5` under the
+# combination. That is a lead of {glue:text}`maddage-m5-lead`, so the widening that **M5** predicts is
+# **too small** to matter. No other reading widens the gap clearly, and some narrow it.
 #
 # (claim-m6)=
 # ## Are short, mostly instrumental samples harder? (M6)
 #
 # The paper warns that a sample may fail if it is less than half of the song and mostly instrumental. We
 # cut each test song into fifths, analyse each fifth from scratch, and keep those in which the detector
-# calls most beats instrumental. Each is paired with its own whole song.
+# calls most beats instrumental. Each is paired with its own whole song. A song counts once for each such
+# fifth, so the whole songs' accuracy here differs from that in M4.
 
 # %% tags=["hide-input"]
 show_readings("M6", "Claim M6: the lead of whole songs over their mostly instrumental fifths.")
@@ -427,9 +455,10 @@ assert part.beside[0].difference.high < part.primary.difference.low
 glue("maddage-m6-sung", difference(part, part.beside[0]))
 
 # %% [markdown]
-# On our corpora, **M6 holds** in every reading. The whole songs and their mostly instrumental fifths
-# score {glue:text}`maddage-m6`, a loss of {glue:text}`maddage-m6-lead`. Shortness alone explains little
-# of that, since the mostly vocal fifths lose only {glue:text}`maddage-m6-sung`.
+# On our corpora, **M6 holds** in every reading. The whole songs are named correctly in
+# {glue:text}`maddage-m6` of the tests and their mostly instrumental fifths in {glue:text}`maddage-m6-rival`, so the
+# whole songs lead by {glue:text}`maddage-m6-lead`. Shortness alone explains little of that, since whole
+# songs lead their mostly vocal fifths by only {glue:text}`maddage-m6-sung`.
 #
 # (maddage-album-effect)=
 # ## The album effect
@@ -519,7 +548,10 @@ glue("maddage-karaoke-band", accuracy(karaoke, alpha=0).value, ".0%")
 #
 # ## What a practitioner should conclude
 #
-# - Onsets in octave bands are a good way to find a beat, if double or half the tempo will do.
+# - Onsets in octave bands are a good way to find a beat, if double or half the tempo will do
+#   ({glue:text}`maddage-m1-gtzan-mini-any-found` of the real clips). They are less sure of the quarter note
+#   itself ({glue:text}`maddage-m1-gtzan-mini-exact-found` of the real clips, and
+#   {glue:text}`maddage-m1-generated-exact-found` of music generated at 30 to 240 BPM).
 # - To find the voice, use long frames, but do not expect the beat or the octave scale to add much. An SVM
 #   on ten cepstra is a weak detector; {ref}`separating first <vocals>` is far better.
 # - With a few minutes of music per singer, fit the vocal model and leave the instrumental one out.

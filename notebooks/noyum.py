@@ -2,7 +2,7 @@
 # (noyum)=
 # # The first paper, reproduced
 #
-# {cite:t}`noyum2021` join the last five chapters into one system: {ref}`RPCA <rpca>` takes out the voice,
+# {cite:t}`noyum2021` join the previous five chapters into one system: {ref}`RPCA <rpca>` takes out the voice,
 # {ref}`wavelet statistics <wavelets>` or {ref}`MFCCs <mfcc>` describe it, and an {ref}`SVM <svm>` or a {ref}`GMM <gmm>`
 # names the singer. On 200 excerpts by four singers they report 83.96% for wavelets with a linear
 # SVM, against 61.49% for MFCCs. Do wavelets win with other singers too?
@@ -11,7 +11,8 @@
 # get {glue:text}`noyum-dwt` and MFCCs {glue:text}`noyum-mfcc`. The table gives all of the paper's claims,
 # judged by the rule on the {ref}`claims page <claims>`. A *lead* is a difference in the claim's favour,
 # with its 95% interval. The *margin* is the smallest lead that would matter, and † marks a question
-# that we add. A verdict speaks of our corpora, and not of the paper's.
+# that we add. Where the paper leaves a choice open, each defensible answer is a *reading*, and the
+# *primary* reading is the one closest to its text. A verdict speaks of our corpora, and not of the paper's.
 
 # %% tags=["parameters"]
 source = ""  # a folder of singers or a manifest, to run the paper's protocol on your own songs
@@ -106,8 +107,8 @@ assert np.allclose(fast, scores, atol=0.01)
 #
 # - **Emotify** has produced songs {cite:p}`aljanaki2016`. Like the paper, we want 12 s excerpts that
 #   hold singing. We cut each song into five, and keep the cuts that the {ref}`vocal detector <vocals>`
-#   finds at least half sung, so this choice is model-labelled. The artists with many songs and those with few
-#   form their sets apart, so that the singers of a set have similar amounts of training.
+#   finds at least half sung, so this choice is model-labelled. Artists with many songs are tested
+#   apart from artists with few, so that rivals have similar amounts of training.
 # - **MIR-1K** has amateurs singing over karaoke backings at equal energy {cite:p}`hsu2010`.
 # - **MIR-QBSH**, collected by Roger Jang, has people singing or humming alone. We put each 8 s
 #   recording over instrumental music of equal energy, drawn regardless of the singer.
@@ -210,9 +211,10 @@ glue("noyum-one-set", lead, "+.1f")
 # (claim-n1)=
 # ## Is the sparse part the voice? (N1)
 #
-# The paper shows this with spectrograms. We measure the {ref}`gain in SDR <rpca>` over the mixture, for
-# {glue:text}`noyum-stems` singers whose true voice is known. They are MIR-1K's, less the two on whom
-# RPCA's tolerance was chosen, and the artists of some produced songs from MUSDB18 {cite:p}`rafii2017`.
+# The paper shows this with spectrograms. We measure the {ref}`signal-to-distortion ratio <rpca>` (SDR) of the
+# sparse part, less that of the mixture, for {glue:text}`noyum-stems` singers whose true voice is known.
+# Some are the artists of produced songs from MUSDB18 {cite:p}`rafii2017`. The rest are MIR-1K's singers,
+# without the two on whom RPCA's tolerance was chosen.
 # The paper takes it for granted that separating helps to name the singer, so we add that comparison.
 
 # %% tags=["hide-input"]
@@ -257,12 +259,14 @@ assert source or raw.low < 0.25 < raw.high
 glue("noyum-raw", raw, ".0%")
 
 # %% [markdown]
-# The claim holds. Raw samples get {glue:text}`noyum-raw`, which is no better than guessing. Wavelets lead them by
+# The claim holds. Raw samples get {glue:text}`noyum-raw`, which is no better than the 25% of guessing
+# among four singers. Wavelets lead them by
 # {glue:text}`noyum-n3-1`, and MFCCs by {glue:text}`noyum-n3-2`.
 #
 # On a very small collection, compare the features with guessing too. A classifier that has learned nothing
-# favours the singer with the most training excerpts. Holding out one of a singer's few songs makes that
-# somebody else, so the baseline can fall far below chance, and the lead over it then says too much.
+# favours the singer with the most training excerpts. If each singer has only a few songs, holding one
+# out leaves its singer with the fewest, so that singer is seldom named. The baseline can then fall far below
+# chance, which exaggerates the lead over it.
 #
 # (claim-n4)=
 # ## Is a linear SVM the best classifier for MFCCs? (N4)
@@ -298,8 +302,9 @@ glue("noyum-printed-lead", wavelets.printed_gap, ".0f")
 
 # %% [markdown]
 # The claim is reversed under every reading. Where the paper has a lead of {glue:text}`noyum-printed-lead` points, we find
-# {glue:text}`noyum-n5-1`. Wavelets come closest on MIR-1K, where the two cannot be told apart. A likely
-# reason is that five bands, each an octave or more wide, say less about a voice's resonances than 26 mel bands do.
+# {glue:text}`noyum-n5-1`. Wavelets come closest on MIR-1K, where the two kinds of feature cannot be told
+# apart. The wavelets probably trail because five bands, each an octave or more wide, say less about a
+# voice's resonances than 26 mel bands do.
 #
 # ### How many features are there really?
 #
@@ -364,7 +369,8 @@ assert source or on_mfccs.beside[0].difference.low < 0 < on_mfccs.beside[0].diff
 #
 # A timer is noisy, so we count processor time on one core, let the methods take turns for five runs, and keep
 # each singer's fastest run. The interval is then widened to hold what every single run found, so
-# that one contrary run would leave the claim undecided. The paper prints no gap in time, so we take 5% as the margin.
+# that one contrary run would leave the claim undecided. The lead is the time that wavelets save, as a share of
+# the MFCCs' time. The paper prints no gap in time, so we take 5% as the margin.
 
 # %% tags=["hide-input"]
 for faster in evidence("N7", ["depends"], "Wavelets lead librosa's MFCCs, and trail sidlib's."):
@@ -392,7 +398,8 @@ _ = evidence(
 
 # %% [markdown]
 # Any gain is too small to matter: over {glue:text}`noyum-singers` singers it is {glue:text}`noyum-n8-1`. All four families cut
-# the spectrum into the same octaves, and statistics over a whole excerpt forget the shape of the wiggle.
+# the spectrum into the same octaves, and statistics over a whole excerpt say little about the shape of
+# the wavelet that did the cutting.
 #
 # ## What the paper left open
 #

@@ -312,18 +312,27 @@ assert with_beat["Instrumental music"] >= 10 and with_beat["Speech"] <= 2
 # h_j = 1 - \frac{\mathbf{p}_j^\top \mathbf{q}_j}{\|\mathbf{p}_j\|\,\|\mathbf{q}_j\|} .
 # $$ (rhythm-change)
 #
-# It is 0 if the same notes continue, however their loudness changes, and 1 if no note is shared.
+# No entry of a chroma is negative, so $h_j$ lies between 0 and 1. It is 0 if the same notes continue in
+# the same proportions, even if all grow louder together, and 1 if no note is shared.
 #
-# Each rule is now the same choice between two alternating sets. Suppose that the changes, averaged
-# over all the bars of a song, were these:
+# Each rule now makes the same kind of choice. Split a list of places into the 1st, 3rd, 5th, … and the
+# 2nd, 4th, 6th, …, and keep the half whose mean change is larger. Rule 1 starts from all the eighth
+# notes, and keeps the beats. Rule 2 starts from those beats, and keeps the half notes. Rule 3 starts from
+# those half notes, and keeps the starts of the bars. If rule 1 keeps the eighth notes that lie between the
+# tracker's beats, every beat moves by half a beat.
 #
-# | Eighth note $j$ | 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 |
+# A bar has eight eighth notes, so the choices repeat every eight places. Suppose that the changes at
+# those places, averaged over a song, were these:
+#
+# | Place, $j \bmod 8$ | 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 |
 # |:--|:--|:--|:--|:--|:--|:--|:--|:--|
-# | Change $h_j$ | 0.1 | 0.1 | 0.3 | 0.1 | 0.1 | 0.2 | 0.7 | 0.2 |
+# | Mean change | 0.1 | 0.1 | 0.3 | 0.1 | 0.1 | 0.2 | 0.7 | 0.2 |
 #
 # The even places average 0.3 and the odd ones 0.15, so by rule 1 the beats are 0, 2, 4 and 6. Of
-# those, 2 and 6 average 0.5 where 0 and 4 average 0.1, so by rule 2 the half notes are 2 and 6. By
-# rule 3 the bar starts at 6. Here are the same three choices on generated music, whose bars we know.
+# those, 2 and 6 average 0.5 where 0 and 4 average 0.1, so by rule 2 the half notes are 2 and 6. Place 6
+# has 0.7 where place 2 has 0.3, so by rule 3 the bar starts at 6.
+#
+# Here are the same three choices on generated music, whose bars we know.
 # We cut off its first beats, so that it starts in the middle of a bar.
 
 # %%
@@ -444,7 +453,7 @@ measures = {
     "Beats: librosa's tracker": "f_librosa",
     "Beats: ours": "f_tracker",
     "Beats: ours, after rule 1": "f_rules",
-    "Bars: every fourth of those beats, from any one": "f_guessed_bars",
+    "Bars: by guessing which beat in four is the first": "f_guessed_bars",
     "Bars: by rules 2 and 3": "f_bars",
 }
 

@@ -106,14 +106,16 @@ figure(
 # $$\min_{\mathbf{w},b}\; \tfrac12\|\mathbf{w}\|^2 + C\sum_{i=1}^{I} \max\bigl(0,\, 1 - y_i\,s(\mathbf{o}_i)\bigr).$$
 #
 # Here $I$ is the number of examples. Dividing a cost by a positive constant does not move its
-# minimum, so divide by $CI$:
-#
-# $$\min_{\mathbf{w},b}\; \lambda\|\mathbf{w}\|^2 + \frac1I\sum_{i=1}^{I} \max\bigl(0,\, 1 - y_i\,s(\mathbf{o}_i)\bigr),$$ (svm-lambda)
+# minimum, so divide by $CI$. The first term becomes $\|\mathbf{w}\|^2/(2CI)$, and we name its factor
 #
 # $$\lambda = \frac{1}{2CI}.$$
 #
-# This is the mean hinge loss plus a penalty on large weights. A large $\lambda$ is a low price $C$,
-# and so gives a wide margin.
+# The second term loses its $C$ and becomes a mean, which gives the paper's form:
+#
+# $$\min_{\mathbf{w},b}\; \lambda\|\mathbf{w}\|^2 + \frac1I\sum_{i=1}^{I} \max\bigl(0,\, 1 - y_i\,s(\mathbf{o}_i)\bigr).$$ (svm-lambda)
+#
+# This is a penalty on large weights plus the mean hinge loss. A large $\lambda$ is a low price $C$,
+# and so gives a wide margin. (This $\lambda$ has nothing to do with RPCA's.)
 #
 # ## The dual problem
 #
@@ -208,9 +210,10 @@ assert np.allclose(direct, [*w, b], atol=0.02)
 #
 # ## Kernels
 #
-# The examples enter {eq}`svm-dual` only through their inner products. By {eq}`svm-stationary`, so
-# does a new point. Suppose that we first map every point to a longer vector
-# $\boldsymbol\phi(\mathbf{o})$, where a flat boundary may fit better. We never need the vectors
+# The examples enter {eq}`svm-dual` only through their inner products. So does a new point $\mathbf{o}$:
+# by {eq}`svm-stationary`, $\mathbf{w}^\top\mathbf{o} = \sum_i \alpha_i y_i\,\mathbf{o}_i^\top\mathbf{o}$.
+# Suppose that we first map every point to a vector $\boldsymbol\phi(\mathbf{o})$ with more entries,
+# where a flat boundary may fit better. We never need the vectors
 # themselves, only the *kernel*
 # $\kappa(\mathbf{o},\mathbf{o}') = \boldsymbol\phi(\mathbf{o})^\top\boldsymbol\phi(\mathbf{o}')$:
 #
@@ -231,21 +234,28 @@ assert np.allclose(direct, [*w, b], atol=0.02)
 # so an example's influence reaches about $\sigma = 1/\sqrt{2\gamma}$, and a large $\gamma$ makes a
 # narrow bell.
 #
-# To see where $\boldsymbol\phi$ comes from, take two features. Multiplying out
-# $(\mathbf{o}^\top\mathbf{o}' + 1)^2$ gives the inner product of two vectors of the form
+# To see where $\boldsymbol\phi$ comes from, take two features, $\mathbf{o} = (o_1, o_2)$, and the
+# polynomial kernel with $\gamma = 1$ and $d = 2$. Multiply it out:
+#
+# $$\begin{aligned}(o_1 o_1' + o_2 o_2' + 1)^2 = {}& 1 + 2\,o_1 o_1' + 2\,o_2 o_2' \\
+# &+ o_1^2\,{o_1'}^2 + o_2^2\,{o_2'}^2 + 2\,o_1 o_2\,o_1' o_2'.\end{aligned}$$
+#
+# Each term is something made from $\mathbf{o}$, times the same thing made from $\mathbf{o}'$, if we
+# share each 2 between them as $\sqrt2 \cdot \sqrt2$. So the sum is the inner product of two vectors of
+# the form
 #
 # $$\boldsymbol\phi = (1,\; \sqrt2 o_1,\; \sqrt2 o_2,\; o_1^2,\; o_2^2,\; \sqrt2 o_1 o_2).$$
 #
-# How long is $\boldsymbol\phi$ for $D$ features and degree $d$? Each entry is a product of $d$
-# factors, and each factor is one of $D + 1$ things: a feature, or the constant 1. Order does not
+# How many entries has $\boldsymbol\phi$ for $D$ features and degree $d$? Apart from a fixed number
+# such as $\sqrt2$, each entry is a product of $d$ factors, and each factor is one of $D + 1$ things: a feature, or the constant 1. Order does not
 # matter, so a product is fixed by how often it takes each thing. Write those counts as a row of $d$
 # stars, cut into $D + 1$ runs by $D$ bars. With the things $1, o_1, o_2$, the row $\star\,|\,|\,\star$
-# stands for $1 \cdot o_2$. Every choice of $d$ places for the stars among the $D + d$ places gives
-# one product, so the length is
+# has runs of 1, 0 and 1 stars, and so stands for $1 \cdot o_2$. Every choice of $d$ places for the stars among the $D + d$ places gives
+# one product, so the number of entries, or *dimension*, is
 #
 # $$\binom{D+d}{d} = \frac{(D+d)!}{D!\;d!}.$$ (svm-dimension)
 #
-# That is 6 in the example. For 26 features and degree 3 it is {glue:text}`svm-dimension`, and the
+# That is $\binom42 = 6$ in the example. For 26 features and degree 3 it is {glue:text}`svm-dimension`, and the
 # kernel still costs one inner product of 26 numbers.
 #
 # Any symmetric function will serve as a kernel if its matrix of values never has a negative

@@ -9,8 +9,12 @@
 #
 # The table gives the paper's five claims, and our verdict on each by
 # {ref}`the book's rule <claims>`. *Perf* is 100 less the percentages of false accepts and false
-# rejects, and the *ERV* is the share of the variance that a speaker's tree keeps. The per-trial
-# scores are stored, from the original corpora. Every rate, interval, figure and verdict is computed
+# rejects, and the *ERV* is the share of the variance that a speaker's tree keeps. A *lead* is a
+# difference in the claim's favour, with its 95% interval, and the *margin* is the smallest lead that would
+# matter. Where the paper leaves a choice open, each defensible answer is a *reading*, and the *primary*
+# reading is the one closest to its text. A verdict speaks of our corpora, and not of the paper's.
+#
+# The per-trial scores are stored, from the original corpora. Every rate, interval, figure and verdict is computed
 # from them in this build.
 
 # %% tags=["parameters"]
@@ -64,8 +68,10 @@ def evidence(name, part, row="Primary"):
 def glue_row(key, *row):
     """Offer a row's figures to the prose, and give its interval."""
     found = evidence(*row)
-    display.glue(f"tadj-{key}", found.ours)
-    display.glue(f"tadj-{key}-lead", found.difference, ".2f" if row[0] == "T5" else ".1f")
+    first, second = found.ours.split(" against ")
+    display.glue(f"tadj-{key}-1", first)
+    display.glue(f"tadj-{key}-2", second)
+    display.glue(f"tadj-{key}-lead", found.difference, ".1f")
     display.glue(f"tadj-{key}-voices", found.count)
     return found.difference
 
@@ -90,9 +96,11 @@ def glue_row(key, *row):
 # panel. Each voice gives up to four tests of each kind. When corpora are pooled, every voice
 # therefore counts about equally, however much audio it has.
 #
-# To save time, some readings of BSAT's node rule ran on `arabic-digits` and `librispeech` alone;
-# their rows say "fewer corpora". A few Azerbaijani speakers lack one digit in their enrolment, and
-# their mixtures score the prompts that hold it.
+# The figures show the primary reading of {ref}`BSAT's node rule <bsat>`, from correlations, beside the three
+# others: nodes from covariances (`loading`), nodes that vary most (`variance`) and nodes from log energies
+# (`log-loading`). To save time, some ran on `arabic-digits` and `librispeech` alone; their rows say "fewer
+# corpora". A few speakers of `audiomnist-az` lack one digit in their enrolment. A prompt with that digit is
+# scored against such a speaker's mixture, in place of word HMMs.
 #
 # All four front ends follow the paper's Table 1: pre-emphasis of 0.97, Hamming frames of 25 ms
 # every 10 ms, 12 cepstra and their deltas. Only the MFCCs have their mean removed, and only they
@@ -105,22 +113,22 @@ def glue_row(key, *row):
 # thirds. Each third is tested at the threshold that gives the best Perf on the trials among the
 # other two thirds, so no voice has a say in its own threshold.
 #
-# Test $i$ of the $I$ then has a threshold $\eta_i$, one target score $s_i$, and $V-1$ impostor
-# scores
-# $s_{iv}$ against the other voices of its panel. Write $[\cdot]$ for 1 if true and 0 if not. The
+# Suppose that there are $I$ tests. Test $i$ has a threshold $\eta_i$, and a panel of $V_i$ voices. It gets one
+# target score $s_i$, against its true speaker, and an impostor score $s_{iv}$ against each of the other
+# $V_i - 1$ voices $v$. Write $[\cdot]$ for 1 if true and 0 if not. The
 # shares of false rejects and of false accepts are
 #
-# $$ \text{FR} = \frac1I \sum_i [s_i < \eta_i], \qquad \text{FA} = \frac1I \sum_i \frac{1}{V-1} \sum_v [s_{iv} \ge \eta_i]. $$
+# $$ \text{FR} = \frac1I \sum_i [s_i < \eta_i], \qquad \text{FA} = \frac1I \sum_i \frac{1}{V_i-1} \sum_v [s_{iv} \ge \eta_i]. $$
 #
 # Since $1 - [s_i < \eta_i] = [s_i \ge \eta_i]$, the paper's
 # $\text{Perf} = 1 - \text{FR} - \text{FA}$ is
 #
-# $$ \text{Perf} = \frac1I \sum_i \Big( [s_i \ge \eta_i] - \frac{1}{V-1} \sum_v [s_{iv} \ge \eta_i] \Big). $$
+# $$ \text{Perf} = \frac1I \sum_i \Big( [s_i \ge \eta_i] - \frac{1}{V_i-1} \sum_v [s_{iv} \ge \eta_i] \Big). $$
 #
 # Perf, which we give in per cent, is thus a mean over tests, and two systems can be compared test
 # by test. One speaker's tests are alike, so an interval {ref}`resamples whole speakers <leakage>`.
-# It holds the thresholds fixed. Here is the formula at one threshold, the best for the tests of the
-# first corpus:
+# It holds the thresholds fixed. Here is the formula for BSAT at 70% on the first corpus of the table below.
+# To keep the code short it takes one threshold, the best for those very tests, so its Perf is not the table's:
 
 # %%
 scores = tested(next(iter(clean.values()))["bsat-70"])
@@ -135,7 +143,8 @@ print(f"Perf with hindsight: {mean_interval(per_test, scores.units):.1%}")
 # %% [markdown]
 # A system can lose Perf by confusing voices, or merely by a threshold that carries over badly. The
 # equal error rate (EER) needs no threshold from elsewhere, so it stands beside Perf throughout. A
-# pooled EER is the mean of the corpora's EERs, weighted by their tests.
+# pooled EER is the mean of the corpora's EERs, weighted by their tests. A lower EER is better, so a lead in
+# EER is the rival's EER less that of the system that the claim favours.
 
 # %% tags=["hide-input"]
 names = [name.removeprefix("tadj-") for name in clean]
@@ -210,22 +219,26 @@ if not source:
     single = glue_row("t1-single", "T1", 0, "Single")
     assert single.low < 0 < single.high
     assert glue_row("t1-noise", "T1", 0, "Noisy").high < 0
+    assert glue_row("t1-arabic", "T1", 0, "arabic").low > 0
+    assert glue_row("t1-az", "T1", 0, "audiomnist").high < 0
     assert min(perf(clean["tadj-arabic-digits"][s]).mean() for s in ("bsat-70", "mfcc")) > 0.96
 
 # %% [markdown]
-# On {glue:text}`tadj-t1-voices` voices, BSAT at 70% and MFCCs have a Perf of {glue:text}`tadj-t1`,
-# so BSAT's lead is {glue:text}`tadj-t1-lead` points. The verdict is
-# **too small**: BSAT may be
-# level with MFCCs or behind them, but it is not ahead by even half the printed gap.
-# The EERs, with that of MFCCs
-# first, are {glue:text}`tadj-t1-eer`. The node rule matters: with nodes chosen from covariances the
-# trees are small, and the lead falls to {glue:text}`tadj-t1-covariance-lead` points.
+# On {glue:text}`tadj-t1-voices` voices, BSAT at 70% has a Perf of {glue:text}`tadj-t1-1` and MFCCs
+# {glue:text}`tadj-t1-2`, so BSAT's lead is {glue:text}`tadj-t1-lead` points. The verdict is **too small**: BSAT
+# may be level with MFCCs or behind them, but it is not ahead by even half the printed gap. The EER is
+# {glue:text}`tadj-t1-eer-2` for BSAT and {glue:text}`tadj-t1-eer-1` for MFCCs. The node rule matters: with nodes
+# chosen from covariances the trees are small, and the lead falls to {glue:text}`tadj-t1-covariance-lead` points.
 #
-# On the Arabic strings both systems are near the ceiling of 100, where no difference can show, so
-# we also made the task harder in two ways. On tests of a single digit the two systems
-# still cannot be told apart, with a lead of {glue:text}`tadj-t1-single-lead` points. Under white noise
-# 10 dB below the Arabic speech, BSAT and MFCCs score {glue:text}`tadj-t1-noise`: neither was
-# trained on noise, and BSAT suffers far more.
+# The two corpora disagree. The Arabic digits alone favour the authors: BSAT reaches
+# {glue:text}`tadj-t1-arabic-1`, close to the printed 100, and leads by {glue:text}`tadj-t1-arabic-lead` points. On the
+# Azerbaijani digits of `audiomnist-az`, which have more voices, its lead is {glue:text}`tadj-t1-az-lead` points.
+#
+# On the Arabic digits both systems are near the ceiling of 100, which leaves little room for a difference,
+# so we also made the task harder in two ways. On tests of a single digit, from both corpora, the two
+# systems cannot be told apart, with a lead of {glue:text}`tadj-t1-single-lead` points. Under white noise
+# 10 dB below the Arabic speech, BSAT scores {glue:text}`tadj-t1-noise-1` and MFCCs
+# {glue:text}`tadj-t1-noise-2`: neither was trained on noise, and BSAT suffers far more.
 #
 # (claim-t2)=
 # ## T2: is a lower ERV better?
@@ -248,9 +261,9 @@ if not source:
         display.glue(f"tadj-nodes-{erv}", nodes.mean(), ".0f")
 
 # %% [markdown]
-# On {glue:text}`tadj-t2-low-voices` voices, 70% leads 80% by {glue:text}`tadj-t2-low-lead` points,
-# and 80% leads 96% by {glue:text}`tadj-t2-high-lead`.
-# The step from 96% to 80% is **too small**, and that decides the claim. The step from 80% to 70% is
+# On {glue:text}`tadj-t2-low-voices` voices, the lead of 70% over 80% is {glue:text}`tadj-t2-low-lead`
+# points, and that of 80% over 96% is {glue:text}`tadj-t2-high-lead`. Any gain from 96% to 80% is **too small**
+# to matter, and that decides the claim, since a claim takes the verdict of its worst part. The step from 80% to 70% is
 # undecided, since its interval just reaches the margin; about {glue:text}`tadj-t2-needed` voices would
 # settle it.
 # In the authors' favour, pruning costs little: a tree
@@ -279,13 +292,13 @@ if not source:
     display.glue("tadj-noisy-covariance", in_noise["loading-70"], ".1%")
 
 # %% [markdown]
-# On {glue:text}`tadj-t3-mfcc-voices` voices, MFCCs lead MFDWCs by {glue:text}`tadj-t3-mfcc-lead`
-# points, and MFDWCs lead best basis by {glue:text}`tadj-t3-mfdwc-lead`. Both intervals include zero
+# On {glue:text}`tadj-t3-mfcc-voices` voices, the lead of MFCCs over MFDWCs is {glue:text}`tadj-t3-mfcc-lead`
+# points, and that of MFDWCs over best basis is {glue:text}`tadj-t3-mfdwc-lead`. Both intervals include zero
 # and stay below the margin, so the differences are **too small**. The EERs agree: the two leads in
 # EER are {glue:text}`tadj-t3-mfcc-eer-lead` and {glue:text}`tadj-t3-mfdwc-eer-lead` points.
 #
 # The noisy digits favour the authors in two ways, though the claim is about clean speech. There
-# MFCCs do beat MFDWCs, with {glue:text}`tadj-t3-noise`. And BSAT with nodes from covariances scores
+# MFCCs do beat MFDWCs, with a Perf of {glue:text}`tadj-t3-noise-1` against {glue:text}`tadj-t3-noise-2`. And BSAT with nodes from covariances scores
 # {glue:text}`tadj-noisy-covariance`, well above MFDWCs, although the primary reading of
 # BSAT collapses as they do.
 #
@@ -296,7 +309,7 @@ if not source:
 # from a handset that does not match. We simulate that. Every voice gets three telephones of its
 # own: one for two thirds of its enrolment, one for the rest, and one for its tests. A telephone
 # passes 300 to 3,400 Hz, and colours that band with six gains, drawn at random with a standard
-# deviation of 4 dB and joined by straight lines. That figure is our guess, not a measurement of
+# deviation of 4 dB and joined by straight lines. The 4 dB is our guess, not a measurement of
 # real handsets, so the speech as it was recorded counts as another reading.
 
 # %% tags=["hide-input"]
@@ -336,29 +349,38 @@ if not source:
     assert glue_row("t4-mfdwc", "T4", 1).value < 0 and glue_row("t4-basis", "T4", 2).value < 0
     assert all(evidence("T4", part, "EER").difference.high > 0 for part in (1, 2))
     recorded = glue_row("t4-recorded", "T4", 0, "No handsets")
-    assert recorded.low < 0 < recorded.high
+    assert recorded.low < 0 < claims["T4"].parts[0].margin < recorded.high
 
 # %% [markdown]
-# On {glue:text}`tadj-t4-voices` voices, with tests of 2 and 4 s pooled, BSAT and MFCCs have a Perf
-# of {glue:text}`tadj-t4`. The claim is **reversed**. No threshold is to blame, since the EERs, with
-# that of MFCCs first, are {glue:text}`tadj-t4-eer`. Nor is BSAT ahead of the other wavelet systems:
+# On {glue:text}`tadj-t4-voices` voices, with tests of 2 and 4 s pooled, BSAT has a Perf of
+# {glue:text}`tadj-t4-1` and MFCCs {glue:text}`tadj-t4-2`. The claim is **reversed**. No threshold is to blame, since
+# the EER is {glue:text}`tadj-t4-eer-2` for BSAT and {glue:text}`tadj-t4-eer-1` for MFCCs. BSAT also trails the other
+# wavelet systems:
 # its leads over MFDWCs and best basis are {glue:text}`tadj-t4-mfdwc-lead` and
 # {glue:text}`tadj-t4-basis-lead` points.
 # Those two deficits may owe something to the thresholds, since in EER their intervals include zero.
 #
-# The likely cause is Table 1, not the wavelets. A handset multiplies each band's energy by a gain,
-# which adds a constant to its logarithm and so to every cepstrum. Removing the mean removes that
-# constant, and the paper does so for MFCCs alone. On the speech as it was recorded, BSAT is level
-# with MFCCs, at {glue:text}`tadj-t4-recorded`. That is kinder to the authors, but it is not a win.
+# The likely cause of the MFCCs' large lead is not the wavelets, but the removal of the mean. A handset
+# multiplies each band's energy by a gain. That adds a constant to the energy's logarithm, and so, since the
+# cosine transform is linear, a constant to each cepstral coefficient. Removing each coefficient's mean over
+# the recording removes that constant, and the paper's Table 1 does so for MFCCs alone. So this verdict rests
+# on our simulated handsets. On 4 s of the speech as it was recorded, BSAT scores
+# {glue:text}`tadj-t4-recorded-1` and MFCCs {glue:text}`tadj-t4-recorded-2`. That lead of
+# {glue:text}`tadj-t4-recorded-lead` points is kinder to the authors, and on its own would leave the comparison undecided.
 #
 # (claim-t5)=
 # ## T5: does BSAT widen the gap between the two best scores?
 #
 # The paper's Table 3 gives $\mu$PBS1, the mean of each test's best log-likelihood, and $\Delta$PBS,
-# its mean lead over the second best. It finds both larger for BSAT. But by {eq}`bsat-jacobian` raw
-# log-likelihoods in different spaces do not compare. To test the claim we use likelihood ratios,
-# and divide each test's lead by the *spread*, or standard deviation, of its other scores. The
-# margin is half the printed difference, read as a number of spreads.
+# the mean gap between the best and the second best. It finds both larger for BSAT. But by {eq}`bsat-jacobian`
+# raw log-likelihoods in different spaces do not compare. To test the claim we score with log-likelihood
+# ratios, and sort each test's scores so that $s_{(1)} \ge s_{(2)} \ge \dots$. The *spread* is the standard
+# deviation of all of them but the best, $s_{(1)}$, and we measure the test's gap in spreads:
+#
+# $$ \text{gap} = \frac{s_{(1)} - s_{(2)}}{\text{spread}} . $$
+#
+# Shifting all the scores, or multiplying them by a positive number, leaves this gap as it is. The claim's
+# margin is half the printed difference in $\Delta$PBS, read as a number of spreads.
 
 
 # %% tags=["hide-input"]
@@ -373,7 +395,7 @@ rows = {
     for s, p in PRINTED.items()
 }
 display.table(
-    ["System", "Printed μPBS1", "Ours", "Printed ΔPBS", "Ours", "Lead, in spreads"],
+    ["System", "Printed μPBS1", "Ours", "Printed ΔPBS", "Ours", "Gap, in spreads"],
     [[TITLES[s], *(f"{x:.2f}" for x in row)] for s, row in rows.items()],
     caption="All clean tests. Our μPBS1 and ΔPBS are in nats per frame of speech.",
 )
@@ -388,14 +410,14 @@ if not source:
     assert raw["bsat-70"][1] > raw["mfcc"][1]
 
 # %% [markdown]
-# On {glue:text}`tadj-t5-voices` voices, the gaps of BSAT and MFCCs are {glue:text}`tadj-t5`
-# spreads, a lead of {glue:text}`tadj-t5-lead`. The claim is **reversed**. Like the authors, we find
+# On {glue:text}`tadj-t5-voices` voices, the mean gap is {glue:text}`tadj-t5-1` spreads for BSAT and
+# {glue:text}`tadj-t5-2` for MFCCs, so BSAT's lead is {glue:text}`tadj-t5-lead`. The claim is **reversed**. Like the authors, we find
 # that BSAT's best log-likelihood is above that of MFCCs, but that is a matter of units: the lifter
-# stretches the MFCCs, which lowers their density. On noisy digits the two gaps are alike, with a lead of
-# {glue:text}`tadj-t5-noise-lead` spreads. Since BSAT's Perf there is far the lower, that shows the
-# weakness of the measure: it does not ask whether the right voice is in front.
+# stretches the MFCCs, which lowers their density. On noisy digits the two gaps are alike, at
+# {glue:text}`tadj-t5-noise-1` and {glue:text}`tadj-t5-noise-2` spreads, although BSAT's Perf there is far lower.
+# That shows a weakness of any such gap: it does not ask whether the best score is the right voice's.
 #
-# ## How to get a perfect score
+# ## A leak that can give a perfect score
 #
 # Each speaker has a tree, so which tree analyses a test? It has to be the **claimed** speaker's,
 # since the true speaker is the very thing in question. But there is a natural way to get this
@@ -440,8 +462,9 @@ if not source:
 # With the leak, Perf on the digits is {glue:text}`tadj-leak-digits`. On two seconds from a strange
 # handset, with no adaptation, it is {glue:text}`tadj-leak-calls`, much as the paper describes. BSAT
 # then beats MFCCs in T1, T4 and T5 alike. So the leak is *one possible* explanation of the printed
-# figures. The paper does not say which tree analysed its tests.
-# No named recipe of `sidlib` can take this path.
+# figures. The paper does not say which tree analysed its tests, and we have no evidence that its authors
+# made this mistake: their corpora, or a node rule that we have not tried, may explain the figures as well.
+# Every named recipe of `sidlib` uses the claimed speaker's tree.
 #
 # ## What the paper left open
 #
@@ -467,14 +490,14 @@ if not source:
 # thresholds, if there are any. A plain folder of voices will also do: each voice's last third of
 # groups is then held out for testing. It takes at least three voices, and five for T1.
 #
-# ## What to conclude
+# ## What a practitioner should conclude
 #
 # - On clean speech, the choice among these four front ends matters little. A tree for each speaker
 #   costs one analysis per claimed voice, and we find no gain to pay for that.
 # - If the microphone or the line may change, look first at how the features are normalised. The one
 #   front end that removes its mean was far ahead on our simulated handsets.
 # - Whenever features depend on the speaker, make sure that a test is analysed as the *claimed*
-#   speaker's. Treat a perfect score as a reason to look for a leak.
+#   speaker's. Treat a perfect score of your own as a reason to look for a leak.
 # - Give the EER beside any figure that rests on a threshold, and set that threshold on other trials.
 #
 # ## Exercises
@@ -508,7 +531,7 @@ for system in MAIN:
 # ```{solution-start} tadj-errata
 # :class: dropdown
 # ```
-# Two rows disagree. The first matters a little: corrected, BSAT at 80% falls behind MFCCs.
+# Two rows disagree with the formula. One of them matters a little: by the formula, BSAT at 80% falls behind MFCCs.
 
 # %%
 implied = {system: 100 - row[0] - row[1] for system, row in PRINTED.items()}

@@ -77,7 +77,8 @@ assert thresholds[(R0 / 3 + 2 * R1 / 3).argmax()] < 0.7  # plain accuracy leans 
 #
 # Cut the song at its {ref}`beats <rhythm>`, take ten {ref}`OSCCs <cepstra>` from each frame,
 # standardise them, and ask a {ref}`support vector machine <svm>`. We use the RBF kernel, with its
-# scale $\gamma$ set to one over the number of features, and the label $y = +1$ for a vocal frame.
+# scale $\gamma$ set to one over the number of features, and the label $y_i = +1$ for a vocal training frame and $-1$ for an
+# instrumental one.
 # So a frame is called vocal if the score of {eq}`svm-score` is positive:
 #
 # $$
@@ -107,19 +108,21 @@ assert np.allclose(s, vocal_margin(svm, cepstra), atol=1e-3)
 # Let $\pi_t$ be the chance of a change just before beat $t$. We take 1/2, 1/4 and 1/8 for those three
 # kinds of beat. The paper gives only their order, and we did not tune them.
 #
-# Write $y_t = 1$ if beat $t$ is vocal and $y_t = 0$ if not. Read the SVM's score $s_t$ as the logarithm
-# of how much better the label 1 fits that beat than the label 0. A whole sequence of labels then has a
+# Write $u_t = 1$ if beat $t$ is vocal and $u_t = 0$ if not. Read the SVM's score $s_t$ as the logarithm
+# of how much better the label 1 fits that beat than the label 0, so that the label's fit is proportional to
+# $e^{s_t u_t}$. A whole sequence of labels then has a
 # probability proportional to
 #
 # $$
-# \prod_t e^{s_t y_t} \prod_{t:\ y_t \ne y_{t-1}} \pi_t \prod_{t:\ y_t = y_{t-1}} (1 - \pi_t) .
+# \prod_t e^{s_t u_t} \prod_{t:\ u_t \ne u_{t-1}} \pi_t \prod_{t:\ u_t = u_{t-1}} (1 - \pi_t) .
 # $$
 #
-# Divide by $\prod_t (1 - \pi_t)$, which is the same for every sequence, and take the logarithm. The
+# Divide by $\prod_t (1 - \pi_t)$, which is the same for every sequence. That cancels the last product, and
+# leaves a factor $\pi_t / (1 - \pi_t)$ at each change. Now take the logarithm. The
 # likeliest labels are those that maximise
 #
 # $$
-# \sum_t s_t\, y_t - \sum_{t:\ y_t \ne y_{t-1}} \kappa_t, \qquad \kappa_t = \log\frac{1 - \pi_t}{\pi_t} .
+# \sum_t s_t\, u_t - \sum_{t:\ u_t \ne u_{t-1}} \kappa_t, \qquad \kappa_t = \log\frac{1 - \pi_t}{\pi_t} .
 # $$ (vocals-passages)
 #
 # So a change costs nothing at a bar, $\log 3 \approx 1.1$ on the other half note and
@@ -127,8 +130,8 @@ assert np.allclose(s, vocal_margin(svm, cepstra), atol=1e-3)
 # clearly instrumental and before a bar that is clearly sung. Starting the passage on that beat gains 0.5
 # and costs 1.9, so the passage starts at the bar. A score of 3 would pay for the early start.
 #
-# We find the best labels by {ref}`dynamic programming <rhythm>`. Let $C_t(y)$ be the best total up to
-# beat $t$ among the sequences that end in the label $y$. The label before was either the same, or the
+# We find the best labels by {ref}`dynamic programming <rhythm>`. Let $C_t(u)$ be the best total up to
+# beat $t$ among the sequences that end in the label $u$. The label before was either the same, or the
 # other one at a price:
 #
 # $$
@@ -148,14 +151,14 @@ for score, kappa in zip(s, np.log((1 - chance) / chance), strict=True):
     options = C - kappa * (1 - np.eye(2))  # a row for each label, a column for the label before
     before.append(options.argmax(axis=1))
     C = options.max(axis=1) + np.array([0, score])
-y = [C.argmax()]
+u = [C.argmax()]
 for choice in before[:0:-1]:
-    y.insert(0, choice[y[0]])
-assert np.array_equal(y, vocal_passages(s, metre.levels))
+    u.insert(0, choice[u[0]])
+assert np.array_equal(u, vocal_passages(s, metre.levels))
 
 print("bars      ", "".join(np.where(metre.levels == 2, "|", " ")))
 print("each alone", "".join(np.where(s > 0, "v", ".")))
-print("passages  ", "".join(np.where(y, "v", ".")))
+print("passages  ", "".join(np.where(u, "v", ".")))
 
 # %% [markdown]
 # (vocals-works)=
@@ -292,7 +295,8 @@ listen({"Called vocal": x * found, "Called instrumental": x * ~found}, sr=sr, so
 # with singers held out: two networks are trained just as the shipped one is, each without the
 # singers that it is tested on. The separator has heard none of these songs. It has learned from
 # MIR-1K's singers, so that corpus cannot test these detectors. With only four singers left, this
-# section counts every instant equally, and its intervals resample songs.
+# section counts every instant equally, and its intervals resample songs. The paper's detector therefore
+# scores differently here than above, where every singer of both corpora counted equally.
 
 # %% tags=["hide-input"]
 ours = network.EXPERIMENT.load()
