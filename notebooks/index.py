@@ -46,7 +46,8 @@ show.listen(clips, sr=16000, source=song)
 #   does if double or half is allowed, though less often the quarter note itself. The vocal detector falls
 #   short of its 80%, and adding a model of the accompaniment gains nothing over the voice alone.
 # - **Trees and verification** {cite}`tadj2003`. A wavelet tree chosen for each speaker does not beat MFCCs
-#   on prompted digits, and falls behind them on free speech through simulated handsets.
+#   on prompted digits, and on free speech falls behind them through simulated handsets, though not as
+#   recorded.
 #
 # These are verdicts on our corpora, not on the authors' own. {ref}`claims` has the rule and the evidence.
 

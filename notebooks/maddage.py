@@ -392,7 +392,7 @@ assert max(gains) < 0.01 and gains[-1] < -0.1
 # The paper's Figure 5 shows one song whose runner-up trails by 5% under the vocal model, and by 25%
 # under the combination. It does not say how the scores were normalised. We stretch each song's scores
 # so that the worst singer gets 0 and the best gets 1. The winner's *gap*, which the table of claims calls
-# the winner's margin, is then 1 less the runner-up's score. In terms of {eq}`maddage-fusion`,
+# the winner's lead, is then 1 less the runner-up's score. In terms of {eq}`maddage-fusion`,
 #
 # $$
 # \text{gap} = \frac{Y_{\text{best}} - Y_{\text{runner-up}}}{Y_{\text{best}} - Y_{\text{worst}}} .

@@ -58,7 +58,10 @@ def test_the_worst_part_decides_and_our_own_evidence_does_not():
 
 def test_the_remarks():
     assert "About 80 voices" in part((-4, 6)).remark  # half the width takes four times the voices
-    assert part(HOLDS, SMALL).remark == "It holds with: 1 to 9. It fails with: -3 to 4."
+    assert (
+        part(HOLDS, SMALL).remark
+        == "It holds under the reading “1 to 9”, and fails under “-3 to 4”."
+    )
     assert "smaller than the printed 10" in part(HOLDS, printed_gap=10).remark
     assert not part(HOLDS, printed_gap=8).remark
 

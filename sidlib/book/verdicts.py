@@ -29,10 +29,10 @@ def verdict_table(claims: Sequence[Claim], *, firm: set[str] | None = None) -> N
     """
 
     def ours(claim: Claim, part: Part) -> str:
-        several = len(claim.parts) > 1
-        title = f"{'† ' * (part.added and not claim.added)}{part.statement} ({part.verdict}): "
+        verdict = f" ({part.verdict})" if len(claim.parts) > 1 else ""
+        title = f"{'† ' * (part.added and not claim.added)}{part.statement}{verdict}: "
         lead = f"Lead {difference(part)}; margin {part.margin:.3g}. {part.remark}"
-        return f"{title * several}{part.primary.ours}{_small(lead)}"
+        return f"{title}{part.primary.ours}{_small(lead)}"
 
     rows = [
         (

@@ -119,9 +119,9 @@ class Part:
             return f"About {self.needed:,} {self.primary.resampled} would decide it."
         if self.verdict == "depends":
             found = [(one.name, one.verdict(self.margin)) for one in (self.primary, *self.readings)]
-            good = "; ".join(name for name, verdict in found if verdict == "holds")
-            bad = "; ".join(name for name, verdict in found if verdict in VERDICTS[:2])
-            return f"It holds with: {good}. It fails with: {bad}."
+            good = ", ".join(f"“{name}”" for name, verdict in found if verdict == "holds")
+            bad = ", ".join(f"“{name}”" for name, verdict in found if verdict in VERDICTS[:2])
+            return f"It holds under the reading {good}, and fails under {bad}."
         if self.verdict == "holds" and self.primary.difference.high < (self.printed_gap or 0):
             return f"The gain is smaller than the printed {self.printed_gap:.3g} {self.unit}."
         return ""

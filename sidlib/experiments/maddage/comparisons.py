@@ -66,7 +66,8 @@ def _m1(found: Arrays) -> list[Part]:
         compare("Generated, double or half allowed", "generated"),
         compare("Generated, the quarter note itself", "generated", (1,)),
     ]
-    primary = replace(primary, ours=f"{primary.ours}. Generated music: {beside[1].ours}")
+    told = f"{primary.ours}. On generated music, {beside[1].ours}. The lead includes the 5 allowed"
+    primary = replace(primary, ours=told)
     return [Part("At most 5 points behind librosa", "points", MARGIN, primary, beside=beside)]
 
 
@@ -214,7 +215,13 @@ def claims(results: Results) -> list[Claim]:
         ),
         ("OSCCs find the voice better than MFCCs", "", _m3, detection, no_marks),
         ("Vocal + 0.6 × instrumental GMM beats either alone", "over 87%", _m4, songs, few),
-        ("Combining widens the winner's margin", "25% against 5%", _m5, songs, few or two),
+        (
+            "Combining widens the winner's lead over the runner-up",
+            "25% against 5%",
+            _m5,
+            songs,
+            few or two,
+        ),
         ("Short, mostly instrumental samples are harder", "", _m6, songs, dense),
     ]
     return [
