@@ -46,7 +46,7 @@
 # | Speech in noise, over the telephone, or across years and devices | A pretrained ECAPA-class network. It has heard such changes in thousands of voices, and sidlib has only simulated a few |
 # | A few seconds to enrol from, or thousands of voices | A pretrained network |
 # | Stems that people will listen to | A Demucs-class separator, by a wide margin |
-# | Singers, with a few songs of each | Try `singer`. A network trained on speech is not at home with singing ({ref}`voiceprints`) |
+# | Singers, with a few songs of each | Try `singer`, and a speaker network after our separator; which wins depends on the songs ({ref}`voiceprints-results`) |
 # | Clean speech, a minute per voice; no download or deep-learning framework | `speaker` |
 # | To understand or change every step | sidlib |
 #

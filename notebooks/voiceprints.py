@@ -248,7 +248,11 @@ show.table(
 )
 
 # %% [markdown]
-# RESULTS-CLEAN
+# The picture is mixed. `speaker` leads both networks on the spoken digits. On VoxForge it is a little behind
+# Resemblyzer, and no better than the second paper's plain mixtures; most speakers there are tested on the
+# day on which they enrolled, so their microphones help every system. On the amateur singers, who were
+# recorded at 8 kHz, `singer` is behind Resemblyzer after our separator. Its large lead on the recording
+# artists is not fair evidence, since its background learned from them.
 #
 # Recordings are seldom clean. {numref}`voiceprints-conditions` keeps each enrolment as it was and spoils
 # the tests in four ways: pink noise or instrumental music 10 dB below the signal, a room with half a second
@@ -280,8 +284,24 @@ show.figure(
 )
 
 # %% [markdown]
-# RESULTS-CONDITIONS
-#
+# Noise is `speaker`'s great weakness: on VoxForge it falls to {glue:text}`voiceprints-noise`, where
+# Resemblyzer keeps {glue:text}`voiceprints-noise-peer`. On the telephone both of our recipes are well ahead of
+# Resemblyzer, but for a plain reason: they also enrol every voice in the telephone's band, and the peers
+# do not.
+
+# %% tags=["remove-cell"]
+assert all(gaps["audiomnist-az", name, "clean"].value > 0 for name in RIVALS)
+assert -0.05 < gaps["voxforge", "Resemblyzer", "clean"].value < 0
+assert gaps["voxforge", "Maddage", "clean"].low < 0 < gaps["voxforge", "Maddage", "clean"].high
+assert leads["mir-qbsh"].high < 0 < leads["emotify-others"].low
+assert best_form("mir-qbsh")[0] == "Resemblyzer, separated"
+assert gaps["voxforge", "Resemblyzer", "noise"].high < -0.2
+assert all(gaps[protocol, "Resemblyzer", "telephone"].low > 0.1 for protocol in shown)
+show.glue("voiceprints-noise", view("voxforge", condition="noise").correct.mean(), ".0%")
+peer = rival("voxforge", "Resemblyzer", condition="noise")
+show.glue("voiceprints-noise-peer", peer.correct.mean(), ".0%")
+
+# %% [markdown]
 # ## Results on the development voices
 #
 # The settings were chosen on the *development protocols*, so their figures flatter `singer` and

@@ -67,7 +67,7 @@ def headlines(protocols: dict[str, str]) -> Iterator[list[str]]:
         ours, (name, peer) = view(protocol), best_form(protocol)
         strangers = view(protocol, size="half").open_set().strangers_named
         shares = (*ours.open_set()[:3], strangers, ours.accuracy(), peer.accuracy())
-        cells = [f"{share.value:.0%}" for share in shares]
+        cells = [format(share.value, ".1%" if share.value < 0.1 else ".0%") for share in shares]
         yield [words, *cells[:-1], f"{cells[-1]}, {name.partition(',')[0]}"]
 
 
