@@ -81,6 +81,8 @@ def frames_to_keep(surveyed: np.ndarray, *, song: bool) -> np.ndarray:
     bang = ~voiced & (power > limits.bang * level)
     if not song and (too_loud & voiced).sum() <= LONGEST_BANG:
         bang |= too_loud
+    elif song:  # a hum may have set the level; what borders a far louder pitch is a consonant
+        bang &= _around(too_loud & voiced, REACH) == 0
     bang = _whole_runs(bang | (loud & ~voiced), bang)
     # With little voice for each bang, the bangs may be syllables whose pitch was missed.
     sure = (voiced & ~bang).sum() >= VOICE_PER_BANG * max(1, np.sum(bang[1:] > bang[:-1]) + bang[0])
