@@ -67,7 +67,7 @@ def _part(
     further = []
     if measure is perf:
         other += compare("Threshold set on the tests", sets, ours, rival, hindsight)
-        further += compare("In EER (right is lower)", sets, rival, ours, equal_error)
+        further += compare("EER: how much lower", sets, rival, ours, equal_error)
     for name in tables[0] if len(tables[0]) > 1 else ():
         alone = [table[name] for table in tables]
         further += compare(f"{name.removeprefix('tadj-')} alone", alone, ours, rival, measure)
