@@ -194,7 +194,7 @@ for marker, (protocol, words) in zip("osD^", findings.TESTS.items(), strict=Fals
         ax.plot(list(sizes.values()), shares, marker=marker, label=words)
 labels = ("Enrolled, and named rightly (%)", "Strangers named (%)", "Strangers verified (%)")
 for ax, label, aim in zip(axes, labels, (np.nan, 5, 1), strict=True):
-    ax.set(xlabel="Voices enrolled", ylabel=label, ylim=(0, None))
+    ax.set(xlabel="Voices enrolled", ylabel=label, ylim=(-0.03 * ax.get_ylim()[1], None))
     ax.axhline(aim, color="0.4", linewidth=0.8, linestyle="--")
 fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
 show.figure(
@@ -209,8 +209,8 @@ show.figure(
 # The calibrator does not carry over to every corpus. On VoxForge and Emotify,
 # almost no stranger is named. Among the speakers of digits and the amateur singers, up to
 # {glue:text}`strangers-hardest` of strangers are named when one or two voices are enrolled, and `verify`
-# accepts up to {glue:text}`strangers-hardest-verify` of their claims. Both miss the aim. Digits and
-# humming are unlike what the backgrounds learned from, so all such voices resemble each other, and one or
+# accepts up to {glue:text}`strangers-hardest-verify` of their claims. Both miss the aim. A likely cause is that digits
+# and humming are unlike what the backgrounds learned from, so all such voices resemble each other, and one or
 # two enrolled voices cannot show the ridge regression what they share.
 #
 # The next table spoils the tests, as in {ref}`voiceprints-results`.
