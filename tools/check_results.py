@@ -14,6 +14,8 @@ from sidlib.errors import InputError
 from sidlib.experiments import all_experiments, results
 from sidlib.experiments.experiment import Stored
 
+UNTIMED = 300  # seconds allowed for an experiment whose stored results record no time
+
 
 def shares(seconds: Mapping[str, float], budget: float) -> list[list[str]]:
     """Deal the names, the slowest first, into the fewest even shares that average the budget."""
@@ -36,14 +38,14 @@ def at_hand(experiment: Stored) -> bool:
 def main() -> int:
     """Check one share, and return the exit status."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=14, help="of processor time in a share")
+    parser.add_argument("--minutes", type=float, default=12, help="of processor time in a share")
     parser.add_argument("--share", type=int, default=date.today().toordinal(), help="which one")
     parser.add_argument("--list", action="store_true", help="only list the shares")
     options = parser.parse_args()
     known = {name: one for name, one in all_experiments().items() if at_hand(one)}
     if not known:
         sys.exit(f"no experiment can run on the corpora in {catalogue.root()}")
-    seconds = {name: results.provenance(name)["seconds"] for name in known}
+    seconds = {name: results.provenance(name).get("seconds", UNTIMED) for name in known}
     dealt = shares(seconds, 60 * options.minutes)
     chosen, failed = dealt[options.share % len(dealt)], False
     for number, share in enumerate(dealt):
