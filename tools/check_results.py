@@ -42,7 +42,7 @@ def main() -> int:
     parser.add_argument("--share", type=int, default=date.today().toordinal(), help="which one")
     parser.add_argument("--list", action="store_true", help="only list the shares")
     options = parser.parse_args()
-    known = {name: one for name, one in all_experiments().items() if at_hand(one)}
+    known = {name: one for name, one in all_experiments().items() if at_hand(one) and not one.timed}
     if not known:
         sys.exit(f"no experiment can run on the corpora in {catalogue.root()}")
     seconds = {name: results.provenance(name).get("seconds", UNTIMED) for name in known}

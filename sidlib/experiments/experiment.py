@@ -41,6 +41,8 @@ class Stored(ABC):
         How far a canary score may move, as a share of its array's root mean square.
     needs
         A peer's module that sidlib does not install. Running everything leaves it out if absent.
+    timed
+        Whether its results are times, which no automatic check may judge.
     """
 
     name: str
@@ -48,6 +50,7 @@ class Stored(ABC):
     tolerance: float
     canary_tolerance: float = 5e-3
     needs: str = ""
+    timed: bool = False
 
     @abstractmethod
     def compute(self, jobs: int | None = None) -> Any:

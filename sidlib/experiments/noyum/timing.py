@@ -69,6 +69,7 @@ def _canary() -> Arrays:
 
 TIMING = Measurement(
     name="noyum-timing",
+    timed=True,
     corpora=("emotify",),
     run=lambda jobs: timing(protocols.sung(emotify.songs())),
     canary=_canary,
