@@ -19,6 +19,7 @@ from sidlib.cli import main, songs
 from sidlib.cli.arguments import parser
 from sidlib.corpora import starter
 from sidlib.separation import METHODS
+from sidlib.training import TRAINERS
 
 KEYS = ["path", "label", "scores", "best", "score", "threshold", "reason"]
 
@@ -273,3 +274,10 @@ def test_identify_starts_without_the_slow_imports(home):
     assert "numpy" in imported and done.stdout.split("\t")[1] == VOICES[2]
     slow = {"librosa", "sklearn", "scipy.signal", "scipy.stats", "matplotlib", "joblib"}
     assert not imported & slow
+
+
+@pytest.mark.parametrize("name", TRAINERS)
+def test_retraining_without_the_corpora_says_how_to_get_them(run, name, tmp_path, monkeypatch):
+    monkeypatch.setenv("SIDLIB_DATA", str(tmp_path))
+    status, _, (error,) = run("retrain", name, "--out", tmp_path / "new.npz", "--jobs=1")
+    assert status == 1 and "sidlib download" in error

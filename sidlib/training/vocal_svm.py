@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sidlib.arrays import nest
-from sidlib.corpora import ultrastar
+from sidlib.corpora import catalogue, ultrastar
 from sidlib.corpora.vocal_labels import phrases, sung_share
 from sidlib.features.cepstra import oscc
 from sidlib.io.audio import rms
@@ -55,6 +55,6 @@ def fit(material: Sequence[Frames], *, seed: int = 0) -> Weights:
 
 def train(out: Path, *, jobs: int | None = None) -> None:
     """Train the shipped SVM on all of UltraStar's songs."""
-    songs = ultrastar.songs()
+    songs = catalogue.complete(ultrastar.songs())
     weights = fit(list(parallel_map(labelled_beats, songs, jobs=jobs)))
     weights.recording(learned_from=[song.person for song in songs]).save(out)

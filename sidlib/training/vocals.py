@@ -10,7 +10,7 @@ from scipy import fft
 
 from sidlib import spectral
 from sidlib.arrays import Arrays
-from sidlib.corpora import emotify, librispeech, mir1k, ultrastar
+from sidlib.corpora import catalogue, emotify, librispeech, mir1k, ultrastar
 from sidlib.corpora.generated import STYLES, generate_music
 from sidlib.corpora.vocal_labels import phrases, sung_share
 from sidlib.io.audio import accompany, resample, rms
@@ -167,6 +167,9 @@ def people() -> set[str]:
 
 def train(out: Path, *, jobs: int | None = None) -> None:
     """Train the shipped detector on all the singers. Retrain it whenever the separator changes."""
+    catalogue.complete(
+        [*ultrastar.songs(), *mir1k.clips(), *emotify.others("classical", "electronic")]
+    )
     songs = parallel_map(song_examples, ultrastar.songs(), jobs=jobs)
     weights = fit([[one for song in songs for one in song], *shared_examples(jobs=jobs)])
     weights.recording(learned_from=people()).save(out)
