@@ -167,9 +167,7 @@ def people() -> set[str]:
 
 def train(out: Path, *, jobs: int | None = None) -> None:
     """Train the shipped detector on all the singers. Retrain it whenever the separator changes."""
-    catalogue.complete(
-        [*ultrastar.songs(), *mir1k.clips(), *emotify.others("classical", "electronic")]
-    )
+    catalogue.complete([*ultrastar.songs(), *mir1k.clips(), *emotify.others(*VOICELESS_GENRES)])
     songs = parallel_map(song_examples, ultrastar.songs(), jobs=jobs)
     weights = fit([[one for song in songs for one in song], *shared_examples(jobs=jobs)])
     weights.recording(learned_from=people()).save(out)
