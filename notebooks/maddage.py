@@ -31,8 +31,9 @@ from sidlib.book.display import figure, glue, listen, setup, table
 from sidlib.book.verdicts import READINGS_KEY, difference, readings, verdict_table
 from sidlib.corpora import emotify, starter
 from sidlib.experiments import maddage
+from sidlib.experiments.evidence import equal_voices
 from sidlib.experiments.maddage import singers
-from sidlib.experiments.maddage.comparisons import equal_voices, winners_lead
+from sidlib.experiments.maddage.comparisons import winners_lead
 from sidlib.experiments.maddage.singers import PRIMARY, fused
 from sidlib.experiments.maddage.tempo import matches
 from sidlib.features.cepstra import oscc

@@ -22,8 +22,9 @@ from sidlib import plots, spectral
 from sidlib.book.display import figure, glue, listen, setup, table
 from sidlib.corpora import starter
 from sidlib.corpora.vocal_labels import inside
+from sidlib.experiments.evidence import equal_voices
 from sidlib.experiments.maddage import detection, network
-from sidlib.experiments.maddage.comparisons import class_rates, equal_voices
+from sidlib.experiments.maddage.comparisons import class_rates
 from sidlib.experiments.maddage.detection import Detector, tallies
 from sidlib.experiments.maddage.network import DEVELOPMENT_SONGS, voice_ratio
 from sidlib.features.cepstra import oscc

@@ -1,11 +1,8 @@
-"""Turning two systems' scores into `Evidence` on a claim."""
-
-from collections.abc import Callable
+"""Turning two systems' results into `Evidence` on a claim."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sidlib.evaluation.scores import FEW_VOICES, Scores
 from sidlib.experiments.verdicts import Evidence
 from sidlib.metrics.intervals import Interval, mean_interval
 
@@ -34,15 +31,8 @@ def paired(
     return Evidence(name, " against ".join(sides), difference, count, resampled)
 
 
-def lead(
-    name: str,
-    ours: Scores,
-    rival: Scores,
-    measure: Callable[[Scores], np.ndarray] = lambda scores: scores.correct,
-    *,
-    spec: str = ".1%",
-) -> Evidence:
-    """One system's lead over another's on the same tests, by default in accuracy."""
-    resampled = "voices" if len(set(ours["person"].tolist())) >= FEW_VOICES else "groups"
-    values = measure(ours), measure(rival.like(ours))
-    return paired(name, *values, ours.units, resampled=resampled, spec=spec)
+def equal_voices(person: np.ndarray, sizes: ArrayLike = 1.0) -> np.ndarray:
+    """Weights in proportion to `sizes`, which add up to 1 for each person."""
+    index = np.unique(person, return_inverse=True)[1]
+    sizes = np.broadcast_to(sizes, index.shape)
+    return sizes / np.bincount(index, sizes)[index]

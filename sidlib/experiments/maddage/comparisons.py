@@ -6,11 +6,10 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from sidlib.arrays import Arrays
 from sidlib.evaluation.scores import FEW_VOICES, Scores
-from sidlib.experiments.evidence import paired
+from sidlib.experiments.evidence import equal_voices, paired
 from sidlib.experiments.maddage.detection import READINGS, Detector, tallies
 from sidlib.experiments.maddage.singers import DEFAULT, PRIMARY, frames, fused
 from sidlib.experiments.maddage.tempo import matches
@@ -33,13 +32,6 @@ class Results(NamedTuple):
     singers: dict[str, Scores]
     tempo: Arrays | None = None
     detection: Arrays | None = None
-
-
-def equal_voices(person: np.ndarray, sizes: ArrayLike = 1.0) -> np.ndarray:
-    """Weights in proportion to `sizes`, which add up to 1 for each person."""
-    index = np.unique(person, return_inverse=True)[1]
-    sizes = np.broadcast_to(sizes, index.shape)
-    return sizes / np.bincount(index, sizes)[index]
 
 
 def _lead(name: str, ours: Any, rival: Any, about: Arrays, weights: np.ndarray) -> Evidence:

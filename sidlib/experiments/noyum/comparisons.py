@@ -8,7 +8,7 @@ import numpy as np
 
 from sidlib.arrays import Arrays
 from sidlib.evaluation.scores import FEW_VOICES, Scores
-from sidlib.experiments.evidence import paired
+from sidlib.experiments.evidence import equal_voices, paired
 from sidlib.experiments.noyum.signals import NOISE_SNRS_DB, chosen_factor
 from sidlib.experiments.noyum.timing import METHODS
 from sidlib.experiments.results import Table
@@ -42,18 +42,12 @@ class Results(NamedTuple):
     def accuracy(self, system: str, *protocols: str) -> Interval:
         """One system's accuracy, as the mean over singers."""
         scores = self.pooled(system, *protocols)
-        return mean_interval(scores.correct, scores.units, weights=_evenly(scores["person"]))
+        return mean_interval(scores.correct, scores.units, weights=equal_voices(scores["person"]))
 
     def lead(self, name: str, system: str, rival: str, *protocols: str) -> Evidence:
         """One system's lead over another in that accuracy."""
         ours, theirs = (self.pooled(one, *protocols) for one in (system, rival))
         return _paired(name, ours.correct, theirs.like(ours).correct, ours["person"], ours["group"])
-
-
-def _evenly(singers: np.ndarray, sizes: np.ndarray | float = 1.0) -> np.ndarray:
-    """Weights in proportion to `sizes` that add up to 1 for each singer."""
-    index, sizes = np.unique(singers, return_inverse=True)[1], sizes * np.ones(len(singers))
-    return sizes / np.bincount(index, sizes)[index]
 
 
 def _paired(
@@ -65,7 +59,9 @@ def _paired(
     spec: str = ".1%",
 ) -> Evidence:
     units, unit = (singers, "voices") if len(set(singers)) >= FEW_VOICES else (songs, "songs")
-    return paired(name, ours, rival, units, resampled=unit, spec=spec, weights=_evenly(singers))
+    return paired(
+        name, ours, rival, units, resampled=unit, spec=spec, weights=equal_voices(singers)
+    )
 
 
 def _beats(
@@ -98,7 +94,7 @@ def _sparse_part(karaoke: Arrays, produced: Arrays) -> Part:
     held, sdrs = ~karaoke["development"], dict(zip(SEPARATORS, produced["sdr"].T, strict=True))
     gained, artists = sdrs["rpca"] - sdrs["mixture"], produced["singer"]
     singers = np.append(karaoke["singer"][held], artists)
-    weights = _evenly(singers, np.append(karaoke["samples"][held], np.ones(len(artists))))
+    weights = equal_voices(singers, np.append(karaoke["samples"][held], np.ones(len(artists))))
     pooled = np.append(gains(karaoke)[held], gained)
     primary = paired("MIR-1K at 0 dB, and MUSDB18", pooled, 0, singers, spec=".2f", weights=weights)
     count = len(set(karaoke["singer"][held]))
