@@ -1,62 +1,86 @@
-"""A small residual network of dilated convolutions over time, in plain NumPy.
+"""The layers of sidlib's networks, and a residual network of dilated convolutions over time.
 
-Its arrays are named "input", "output", and "mix0", "back0", "mix1", ... for the blocks; a name
-ending in ".bias" is that layer's bias. Signals are (examples, frames, channels).
+A network is a function of named arrays, written once. On NumPy arrays it needs nothing else;
+`sidlib.training.tensors` gives each operation its PyTorch form, so the same function trains.
+Signals are (examples, frames, channels), and a name ending in ".bias" is that layer's bias.
 """
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, singledispatch
+from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from sidlib.io.weights import Weights
 
-Tape = list[tuple[np.ndarray, ...]]
+Signal = Any  # a NumPy array or, in training, a PyTorch tensor
+Layers = Mapping[str, Signal]
 
 
-def affine(layers: Mapping[str, np.ndarray], name: str, signal: np.ndarray) -> np.ndarray:
-    """Apply one layer's matrix and bias to every frame."""
+@singledispatch
+def affine(signal: Signal, layers: Layers, name: str) -> Signal:
+    """Apply one layer's matrix and bias along the last axis."""
     result = signal.reshape(-1, signal.shape[-1]) @ layers[name]
     result += layers[f"{name}.bias"]
     return result.reshape(*signal.shape[:-1], -1)
 
 
-def depth(layers: Mapping[str, np.ndarray]) -> int:
-    """The number of residual blocks; block i looks 2**i frames back and ahead."""
-    return sum(f"mix{block}" in layers for block in range(len(layers)))
+@singledispatch
+def convolve(image: Signal, layers: Layers, name: str, *, stride: tuple[int, int]) -> Signal:
+    """Apply one layer to the 3 x 3 patches of (examples, frames, bands, channels), zero-padded."""
+    padded = np.pad(image, ((0, 0), (1, 1), (1, 1), (0, 0)))
+    patches = sliding_window_view(padded, (3, 3), axis=(1, 2))[:, :: stride[0], :: stride[1]]
+    return affine(np.moveaxis(patches, 3, -1).reshape(*patches.shape[:3], -1), layers, name)
 
 
-def _normalise(hidden: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    scale = 1 / np.sqrt(np.vecdot(hidden, hidden)[..., None] / hidden.shape[-1] + 1e-6)
-    return hidden * scale, scale
-
-
-def _neighbours(signal: np.ndarray, lag: int) -> np.ndarray:
-    """Each frame beside those `lag` before and after it, with zeros past the ends."""
+@singledispatch
+def dilated(signal: Signal, layers: Layers, name: str, *, lag: int) -> Signal:
+    """Apply one layer to each frame beside those `lag` before and after it, zero-padded."""
     examples, count, width = signal.shape
     stacked = np.zeros((examples, count, 3, width), signal.dtype)
     stacked[:, lag:, 0] = signal[:, :-lag]
     stacked[:, :, 1] = signal
     stacked[:, :-lag, 2] = signal[:, lag:]
-    return stacked.reshape(examples, count, -1)
+    return affine(stacked.reshape(examples, count, -1), layers, name)
 
 
-def forward(
-    layers: Mapping[str, np.ndarray], signal: np.ndarray, tape: Tape | None = None
-) -> np.ndarray:
-    """Run the network. Training passes a `tape`, which collects what the gradient needs."""
-    hidden = affine(layers, "input", signal)
+@singledispatch
+def relu(signal: Signal) -> Signal:
+    """Set the negative values to zero, in place."""
+    return np.maximum(signal, 0, out=signal)
+
+
+@singledispatch
+def sigmoid(signal: Signal) -> Signal:
+    """The logistic function."""
+    return 0.5 + 0.5 * np.tanh(0.5 * signal)
+
+
+@singledispatch
+def normalise(signal: Signal) -> Signal:
+    """Scale each frame to a root mean square of 1."""
+    return signal * (1 / np.sqrt(np.vecdot(signal, signal)[..., None] / signal.shape[-1] + 1e-6))
+
+
+@singledispatch
+def beside(first: Signal, *others: Signal) -> Signal:
+    """Join signals along the last axis."""
+    return np.concatenate([first, *others], axis=-1)
+
+
+def depth(layers: Layers) -> int:
+    """The number of residual blocks; block i looks 2**i frames back and ahead."""
+    return sum(f"mix{block}" in layers for block in range(len(layers)))
+
+
+def forward(layers: Layers, signal: Signal) -> Signal:
+    """Run the layers "input", then "mix0", "back0", "mix1", ... as blocks, and then "output"."""
+    hidden = affine(signal, layers, "input")
     for block in range(depth(layers)):
-        unit, scale = _normalise(hidden)
-        context = _neighbours(unit, 2**block)
-        active = np.maximum(affine(layers, f"mix{block}", context), 0)
-        hidden += affine(layers, f"back{block}", active)
-        if tape is not None:
-            tape.append((unit, scale, context, active))
-    unit, scale = _normalise(hidden)
-    if tape is not None:
-        tape.append((unit, scale, signal))
-    return affine(layers, "output", unit)
+        active = relu(dilated(normalise(hidden), layers, f"mix{block}", lag=2**block))
+        hidden = hidden + affine(active, layers, f"back{block}")
+    return affine(normalise(hidden), layers, "output")
 
 
 def quantise(layers: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -1,6 +1,6 @@
 """The default separator: a small network that reads a spectrogram and draws the voice's mask."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -27,14 +27,12 @@ def views(magnitude: np.ndarray) -> np.ndarray:
     return np.concatenate([0.5 * logs + 1, logs - steady], axis=2)
 
 
-def predict(
-    layers: Mapping[str, np.ndarray], inputs: np.ndarray, tape: network.Tape | None = None
-) -> np.ndarray:
+def predict(layers: network.Layers, inputs: network.Signal) -> network.Signal:
     """The mask for `views`. Each cell's own two values join the network's output directly."""
     direct = inputs * layers["direct"]
     bins = inputs.shape[2] // 2
-    logits = network.forward(layers, inputs, tape) + direct[..., :bins] + direct[..., bins:]
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+    logits = network.forward(layers, inputs) + direct[..., :bins] + direct[..., bins:]
+    return network.sigmoid(logits)
 
 
 def learned_mask(magnitude: np.ndarray, *, weights: Weights | None = None) -> np.ndarray:
