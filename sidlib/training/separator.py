@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidlib.arrays import Arrays
 from sidlib.corpora import catalogue, emotify, librispeech, mir1k
 from sidlib.io.audio import rms
 from sidlib.io.recordings import Recording
@@ -17,7 +16,6 @@ from sidlib.parallel import parallel_map
 from sidlib.separation.learned import predict, views
 from sidlib.spectral import stft
 from sidlib.training import augment
-from sidlib.training.optimise import backward, initialise, optimise
 
 BINS, SAMPLES, BATCH, STEPS = 513, 48000, 16, 2000
 
@@ -77,44 +75,38 @@ def remix(material: Material, rng: np.random.Generator) -> tuple[np.ndarray, np.
     return mixture, target
 
 
-def loss_and_gradients(
-    layers: Arrays, mixtures: np.ndarray, voices: np.ndarray
-) -> tuple[float, Arrays]:
-    """The log energy of the error in the masked STFT, plain plus whitened, and its gradients.
+def loss(layers: network.Layers, mixtures: np.ndarray, voices: np.ndarray) -> network.Signal:
+    """The log energy of the error in the masked STFT, plain plus whitened.
 
     The plain term is what SDR measures. The whitened term gives the faint upper harmonics a say,
     since they tell singers apart.
     """
+    from sidlib.training.tensors import torch
+
     magnitude = np.abs(mixtures)
-    inputs, tape = views(magnitude), network.Tape()
-    mask = predict(layers, inputs, tape)
-    power, aligned = magnitude**2, (voices * mixtures.conj()).real
-    excess = mask * power - aligned
-    error = (mask * (excess - aligned) + np.abs(voices) ** 2).sum(axis=1, keepdims=True)
-    spectrum = power.sum(axis=1, keepdims=True)
-    loss, weight = 0.0, np.zeros_like(spectrum)
-    for emphasis in (1, (spectrum + 1e-4 * spectrum.mean(axis=2, keepdims=True) + 1e-9) ** -0.8):
-        total = (emphasis * (error + 0.02 * spectrum)).sum(axis=2, keepdims=True) + 1e-9
-        loss += float(np.log(total).mean())
-        weight += emphasis / total
-    gradient = (2 / len(mask)) * weight * excess * mask * (1 - mask)
-    gradients = backward(layers, tape, gradient)
-    halves = inputs.reshape(*gradient.shape[:2], 2, -1)
-    gradients["direct"] = np.einsum("etvf,etf->vf", halves, gradient).ravel()
-    return loss, gradients
+    inputs, power, aligned, target = map(
+        torch.from_numpy,
+        (views(magnitude), magnitude**2, (voices * mixtures.conj()).real, np.abs(voices) ** 2),
+    )
+    mask, spectrum = predict(layers, inputs), power.sum(1)
+    error = (mask * (mask * power - 2 * aligned) + target).sum(1) + 0.02 * spectrum
+    whitening = (spectrum + 1e-4 * spectrum.mean(1, keepdim=True) + 1e-9) ** -0.8
+    return sum(((emphasis * error).sum(1) + 1e-9).log().mean() for emphasis in (1, whitening))
 
 
 def fit(material: Material, *, steps: int = STEPS, seed: int = 0) -> Weights:
     """Train a separator from random weights."""
+    from sidlib.training.optimise import initialise, optimise, residual_shapes
+
     rng = np.random.default_rng(seed)
-    layers = initialise(2 * BINS, BINS, width=256, inner=192, blocks=6, rng=rng)
+    layers = initialise(residual_shapes(2 * BINS, BINS, width=256, inner=192, blocks=6), rng)
     layers["direct"] = np.zeros(2 * BINS, np.float32)
 
-    def batch() -> tuple[float, Arrays]:
+    def on_new_remixes(tensors: network.Layers, _: float) -> network.Signal:
         mixtures, voices = zip(*(remix(material, rng) for _ in range(BATCH)), strict=True)
-        return loss_and_gradients(layers, np.stack(mixtures), np.stack(voices))
+        return loss(tensors, np.stack(mixtures), np.stack(voices))
 
-    optimise(layers, batch, steps=steps)
+    optimise(layers, on_new_remixes, steps=steps)
     return Weights(network.quantise(layers)).recording(learned_from=material.people)
 
 

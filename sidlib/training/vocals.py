@@ -9,7 +9,6 @@ import numpy as np
 from scipy import fft
 
 from sidlib import spectral
-from sidlib.arrays import Arrays
 from sidlib.corpora import catalogue, emotify, librispeech, mir1k, ultrastar
 from sidlib.corpora.generated import STYLES, generate_music
 from sidlib.corpora.vocal_labels import phrases, sung_share
@@ -21,7 +20,6 @@ from sidlib.parallel import parallel_map
 from sidlib.recipes.vocals import BANDS, STEP, bridge, evidence, runs
 from sidlib.separation import RATE
 from sidlib.training import augment
-from sidlib.training.optimise import backward, initialise, optimise
 
 SPEEDS = (1.0, 0.87, 1.2)  # each song is also played lower and higher
 CLIPS_PER_SONG = 5
@@ -126,7 +124,7 @@ def shared_examples(*, jobs: int | None = None) -> list[list[Example]]:
     return [_karaoke_examples(jobs), _music_examples(jobs), _plain_examples()]
 
 
-def _batch(pools: Sequence[Sequence[Example]], rng: np.random.Generator) -> Example:
+def batch(pools: Sequence[Sequence[Example]], rng: np.random.Generator) -> Example:
     """Random crops, with a random tone colour and level for the voice and for the rest."""
     crops = []
     for pool in rng.choice(len(pools), BATCH, p=SHARES).tolist():
@@ -142,19 +140,19 @@ def _batch(pools: Sequence[Sequence[Example]], rng: np.random.Generator) -> Exam
 
 def fit(pools: Sequence[Sequence[Example]], *, steps: int = STEPS, seed: int = 0) -> Weights:
     """Minimise cross-entropy on four pools of examples, drawn in the proportions `SHARES`."""
+    from sidlib.training.optimise import initialise, optimise, residual_shapes
+    from sidlib.training.tensors import functional, torch
+
     rng = np.random.default_rng(seed)
-    layers = initialise(3 * BANDS, 1, width=32, inner=32, blocks=5, rng=rng)
+    layers = initialise(residual_shapes(3 * BANDS, 1, width=32, inner=32, blocks=5), rng)
 
-    def gradient() -> tuple[float, Arrays]:
-        features, sung = _batch(pools, rng)
-        tape = network.Tape()
-        odds = network.forward(layers, features, tape)[..., 0]
-        weight = (2 - sung) / sung.size  # in songs, instrumental steps are the rarer
-        loss = weight * (np.logaddexp(0, odds) - sung * odds)
-        at_output = weight * (0.5 + 0.5 * np.tanh(odds / 2) - sung)
-        return float(loss.sum()), backward(layers, tape, at_output[..., None])
+    def loss(tensors: network.Layers, _: float) -> network.Signal:
+        features, sung = map(torch.from_numpy, batch(pools, rng))
+        odds = network.forward(tensors, features)[..., 0]
+        weight = 2 - sung  # in songs, instrumental steps are the rarer
+        return functional.binary_cross_entropy_with_logits(odds, sung, weight)
 
-    optimise(layers, gradient, steps=steps, rate=6e-3)
+    optimise(layers, loss, steps=steps, rate=6e-3)
     return Weights(network.quantise(layers))
 
 

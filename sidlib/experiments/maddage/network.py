@@ -57,12 +57,12 @@ def _run(jobs: int | None) -> Arrays:
 def _canary() -> Arrays:
     audio = starter.song().load()[30 * 16000 : 40 * 16000]
     one = training.make_example(audio, np.array([[1.5, 6.0]]))
-    trained = training.fit([[one]] * len(training.SHARES), steps=2)
+    crops = training.batch([[one]] * len(training.SHARES), np.random.default_rng(0))
     swells = 4 * np.sin(np.linspace(0, 14, 300) ** 1.5)  # ever quicker, until pauses are bridged
     return {
         "ratio": voice_ratio(one.features),
         "shipped": vocal_odds(one.features),
-        "trained": vocal_odds(one.features, weights=trained),
+        "crops": crops.features.mean(axis=(1, 2)),
         "phrases": np.diff(segments_of(swells)),
     }
 
