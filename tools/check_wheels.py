@@ -18,7 +18,7 @@ from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).resolve().parents[1]
 MACOS = "14.0"  # the oldest for which PyAV has wheels on Apple silicon
-INTEL_MAC = "x86_64-apple-darwin"  # Numba, which librosa needs, has no wheels for it
+INTEL_MAC = "x86_64-apple-darwin"  # PyTorch and librosa's Numba have no wheels for it
 PLATFORMS = [
     "x86_64-manylinux_2_28",
     "aarch64-manylinux_2_28",
@@ -37,13 +37,13 @@ class Install(NamedTuple):
 
 
 def installs(project: Path) -> list[Install]:
-    """What `pip install .`, `make book` and `make test` install, wherever each is promised."""
+    """What `pip install .`, `make book`, `make test` and retraining need, wherever promised."""
     text = (project / "pyproject.toml").read_text("utf-8")
     return [
         Install(extra, f"{python}.0", platform)
         for python in re.findall(r"Python :: (3\.\d+)", text)
         for platform in PLATFORMS
-        for extra in ([""] if platform == INTEL_MAC else ["", "book", "dev"])
+        for extra in ([""] if platform == INTEL_MAC else ["", "book", "dev", "retrain"])
     ]
 
 
