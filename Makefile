@@ -3,11 +3,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 
-.PHONY: book test slow lint bench clean
+.PHONY: book lab test slow lint bench clean
 .NOTPARALLEL:
 
 book: .venv/has-book  ## the site, in _build/html
 	$(BIN)/sidlib book
+
+lab: .venv/has-lab  ## the chapters as notebooks in lab/, opened in JupyterLab
+	$(BIN)/python -m sidlib.book.notebooks lab
+	$(BIN)/jupyter-lab lab/index.ipynb
 
 # Each test process gets one thread, since the processes already fill the cores.
 test: .venv/has-dev

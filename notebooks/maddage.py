@@ -385,7 +385,7 @@ assert max(gains) < 0.01 and gains[-1] < -0.1
 # the authors' favour. They trained on about seven full-length songs per singer, which give an instrumental
 # model far more beats than any of our sets can, MIR-1K's short songs included. And a karaoke singer
 # has no band of their own, so only Emotify's artists meet the paper's premise.
-# {numref}`maddage-readings-m4` shows them alone, and they gain nothing either.
+# The figure of this claim shows them alone, and they gain nothing either.
 #
 # (claim-m5)=
 # ## Does combining widen the winner's gap? (M5)

@@ -10,7 +10,9 @@ from pathlib import Path
 import nbformat
 from PIL import Image
 
-from sidlib.book.chapters import execute_all
+from sidlib.book.chapters import execute, execute_all
+from sidlib.book.live import PENDING
+from sidlib.book.notebooks import write_all
 from sidlib.book.paths import ROOT
 from sidlib.book.site import render, workspace
 from sidlib.errors import InputError
@@ -31,7 +33,20 @@ def summarise(executed: Path, figures: Path) -> None:
                 print(figures / f"{key}.png")
             if text := output.get("text") or (not pictures and data.get("text/plain")):
                 print(text.rstrip())
+            elif PENDING in data.get("text/markdown", ""):
+                raise InputError(f"no cell glues a value for: {data['text/markdown']}")
     print(f"{executed.stat().st_size / 1e6:.1f} MB executed; figures count twice in that")
+
+
+def run_as_reader(name: str, out: Path, parameters: list[list[str]]) -> Path:
+    """Write a chapter's notebook for readers, and return a copy run with these parameters."""
+    (notebook,) = write_all(out / "reader", names=[name])
+    # The chapter runs in an empty folder, where a relative path would lead nowhere.
+    pairs = [(k, str(Path(v).resolve()) if v and Path(v).exists() else v) for k, v in parameters]
+    done = notebook.with_suffix(".run.ipynb")
+    if problem := execute(notebook, results.folder(), done, pairs):
+        raise InputError(f"{notebook.name} failed: {problem}")
+    return done
 
 
 def main() -> None:
@@ -39,8 +54,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m sidlib.book", description=__doc__)
     parser.add_argument("pages", nargs="+", metavar="PAGE", help="such as mfcc or papers/noyum")
     parser.add_argument("--out", type=Path, default=Path("_build/draft"))
-    parser.add_argument("--render", action="store_true", help="also make OUT/html/PAGE.html")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--render", action="store_true", help="also make OUT/html/PAGE.html")
+    mode.add_argument("--reader", action="store_true", help="run the readers' notebook instead")
+    parser.add_argument("-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"))
     options = parser.parse_args()
+    if options.p and not options.reader:
+        parser.error("-p sets a parameter of the readers' notebook, so it needs --reader")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe has no Greek letters
     chapters = [name for name in options.pages if not (ROOT / f"book/{name}.md").exists()]
@@ -49,6 +69,11 @@ def main() -> None:
         parser.error(f"no such page: {', '.join(missing)}")
     try:
         work = workspace(options.out)
+        if options.reader:
+            for name in chapters:
+                summarise(run_as_reader(name, options.out, options.p), options.out / "reader")
+            return
+        write_all(options.out / "reader", names=chapters)  # finds bad markup before a long run
         executed = execute_all(scripts, results.folder(), work / "executed")
         for path in executed.values():
             summarise(path, options.out / "figures")

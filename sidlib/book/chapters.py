@@ -10,6 +10,7 @@ import time
 from collections.abc import Sequence
 from importlib.metadata import distributions
 from pathlib import Path
+from typing import Any
 
 from sidlib.book.paths import PACKAGE
 from sidlib.errors import InputError
@@ -33,16 +34,24 @@ def run_python(
     )
 
 
-def write_notebook(script: Path, target: Path) -> None:
-    """Save a ``py:percent`` chapter as a notebook that has not been run."""
+def read_chapter(script: Path) -> Any:
+    """Return a ``py:percent`` chapter as a notebook that has not been run, with its MyST."""
     import jupytext
-    import nbformat
+
+    from sidlib.book.live import CELL
 
     result = jupytext.read(script, fmt="py:percent")
     result.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     for number, cell in enumerate(result.cells):
-        cell.id = f"cell-{number}"
-    nbformat.write(result, target)
+        cell.id = f"{CELL}{number}"
+    return result
+
+
+def write_notebook(script: Path, target: Path) -> None:
+    """Save a chapter as the notebook that the build executes."""
+    import nbformat
+
+    nbformat.write(read_chapter(script), target)
 
 
 def fingerprint(results: Path) -> bytes:
@@ -57,14 +66,21 @@ def fingerprint(results: Path) -> bytes:
     return digest.digest()
 
 
-def execute(script: Path, results: Path, target: Path) -> str | None:
-    """Run one chapter in an empty folder, with no corpus or cache; say what went wrong, if any."""
+def execute(
+    script: Path, results: Path, target: Path, parameters: Sequence[Sequence[str]] = ()
+) -> str | None:
+    """Run one chapter in an empty folder, with no corpus or cache; say what went wrong, if any.
+
+    A ``.py`` chapter runs as in the build, where a false statement is an error. A reader's notebook
+    runs as the reader would run it, with `parameters` as pairs of a name and a value.
+    """
     import nbformat
+
+    from sidlib.book.live import BUILD
 
     # Windows cannot delete the folder while the kernel, which runs in it, is still closing.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        clean, done = Path(folder, "clean.ipynb"), Path(folder, "done.ipynb")
-        write_notebook(script, clean)
+        clean, done = script.resolve(), Path(folder, "done.ipynb")
         # One thread each: chapters share the cores, and sums come out the same on every build.
         settings = {
             **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
@@ -75,7 +91,11 @@ def execute(script: Path, results: Path, target: Path) -> str | None:
             "SIDLIB_CACHE": str(Path(folder, "cache")),
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         }
+        if script.suffix == ".py":
+            clean, settings[BUILD] = Path(folder, "clean.ipynb"), "1"
+            write_notebook(script, clean)
         command = ["-m", "papermill", str(clean), str(done), "--no-progress-bar"]
+        command += [word for pair in parameters for word in ("-p", *pair)]
         command += ["--no-request-save-on-cell-execute", f"--execution-timeout={CELL_TIMEOUT}"]
         run = run_python(command, settings, folder)
         if run.returncode:

@@ -1,6 +1,7 @@
 """What a chapter shows: numbers, figures, sound, tables and sliders, in the site and in Jupyter.
 
-``notebooks/mfcc.py`` uses all of them. A chapter calls `setup` first.
+``notebooks/rpca.py`` uses all of them. A chapter calls `setup` first. In the site's build they give
+MyST; in a reader's run they give what Jupyter shows even of a notebook that it does not trust.
 """
 
 import ast
@@ -20,6 +21,8 @@ from IPython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from sidlib.book import live
+from sidlib.book.markup import book
 from sidlib.corpora import starter
 from sidlib.errors import InputError
 from sidlib.io.audio import resample, valid_audio
@@ -29,7 +32,8 @@ from sidlib.plots import STYLE
 
 GLUE = "application/papermill.record/"  # the prefix under which MyST-NB looks for hidden glue
 FULL_WIDTH = 760  # CSS pixels
-Source = Recording | Sequence[Recording] | str
+NARROW = 4.5  # inches; a figure up to this wide is shown at its own size
+Source = Recording | str | Sequence[Recording | str]
 
 # Show the chosen frame, and carry on playing from the same moment in its sound.
 SLIDE = """
@@ -41,6 +45,16 @@ if (from && to && from !== to) {
   to.currentTime = from.ended ? 0 : from.currentTime;
   if (!from.paused) { from.pause(); to.play().catch(() => {}); }
 }"""
+# Jupyter runs scripts only in a trusted notebook. There, the list of frames becomes a slider.
+UPGRADE = """<script>{
+const figure = document.currentScript.closest('figure');
+for (const choice of figure.querySelectorAll('details')) {
+  const frame = choice.querySelector('.frame');
+  frame.hidden = !choice.open;
+  choice.replaceWith(frame);
+}
+figure.insertAdjacentHTML('afterbegin', %s);
+}</script>"""
 
 
 def setup() -> None:
@@ -50,6 +64,7 @@ def setup() -> None:
     straight after the cell of defaults, so every name in the one must be in the other.
     """
     plt.rcParams.update(STYLE)
+    live.watch()
     cells = getattr(get_ipython(), "user_ns", {}).get("In", [])
     for defaults, cell in itertools.pairwise(cells):
         if cell.startswith("# Parameters\n") and (unknown := _names(cell) - _names(defaults)):
@@ -64,14 +79,19 @@ def _names(cell: str) -> set[str]:
 
 
 def glue(key: str, value: Any, spec: str = "") -> None:
-    """Format a value, as by ``format(value, spec)``, for the prose's ``glue:text`` role."""
+    """Format a value, as by ``format(value, spec)``, for the prose's ``glue:text`` role.
+
+    A number that is not finite fails the build; in a reader's run it is shown as undefined.
+    """
     text = format(value, spec)
     if isinstance(value, Interval):
         text = text.replace("-", "−")
     elif isinstance(value, float | np.floating):
-        if not spec or not np.isfinite(value):
+        if not spec or (live.building() and not np.isfinite(value)):
             raise InputError(f"{key}: needs a finite number and a format, got {value} and {spec!r}")
-        text = text.replace("-", "−")
+        text = text.replace("-", "−") if np.isfinite(value) else "(undefined)"
+    if not live.building():
+        return live.record(key, text)
     data = {f"{GLUE}text/plain": repr(text), "text/plain": f"{key} = {text}"}
     display(data, raw=True, metadata={"scrapbook": {"name": key, "mime_prefix": GLUE}})
 
@@ -88,8 +108,8 @@ def _picture(fig: Figure, dpi: int) -> str:
     return _uri("image/webp", data)
 
 
-def _img(key: str, uri: str, alt: str) -> str:
-    size = f"width:{FULL_WIDTH}px;max-width:100%"
+def _img(key: str, uri: str, alt: str, width: int = FULL_WIDTH) -> str:
+    size = f"width:{width}px;max-width:100%"
     return f'<img data-key="{escape(key)}" src="{uri}" alt="{escape(alt)}" style="{size}">'
 
 
@@ -99,14 +119,20 @@ def figure(key: str, fig: Figure, *, caption: str, alt: str) -> None:
     ``caption`` is MyST, so it may hold maths and links; ``alt`` is plain text that describes the
     picture. Figures are best 7.5 inches wide, which is the default.
     """
-    uri = _picture(fig, 160)
+    narrow = fig.get_figwidth() <= NARROW
+    width = round(100 * fig.get_figwidth()) if narrow else FULL_WIDTH
+    uri = _picture(fig, 240 if narrow else 160)
     caption, alt = " ".join(caption.split()), " ".join(alt.split())
-    options = f"---\nname: {key}\nalt: {json.dumps(alt, ensure_ascii=False)}\n---"
-    data = {
-        "text/markdown": f"````{{figure}} {uri}\n{options}\n{caption}\n````",  # for the site
-        "text/html": f"<figure>{_img(key, uri, alt)}{_caption(caption)}</figure>",  # for Jupyter
-    }
+    data = {"text/html": f"<figure>{_img(key, uri, alt, width)}</figure>"}
+    if live.building():
+        options = f"name: {key}\nalt: {json.dumps(alt, ensure_ascii=False)}\n"
+        options += f"width: {width}px\n" * narrow
+        data["text/markdown"] = f"````{{figure}} {uri}\n---\n{options}---\n{caption}\n````"
     display(data, raw=True)
+    if not live.building():
+        target = book().outline.targets.get(key)
+        title = f"**{target.title}.** " if target else ""
+        display({"text/markdown": title + book().inline(caption)}, raw=True)
 
 
 def _caption(text: str) -> str:
@@ -115,14 +141,14 @@ def _caption(text: str) -> str:
 
 def _credit(source: Source) -> str:
     """Name the makers of the audio, after making sure that it may be played."""
-    if isinstance(source, str):
-        return source
-    recordings = [source] if isinstance(source, Recording) else source
+    sources = [source] if isinstance(source, Recording | str) else source
+    recordings = [one for one in sources if isinstance(one, Recording)]
     for recording in recordings:
         if not starter.playable(recording):
             raise InputError(f"{recording.path}: the book plays only CC and MIT starter audio")
     names = dict.fromkeys(name for r in recordings for name in starter.credits(r))
-    return f"Adapted from recordings by {'; '.join(names)}."
+    credit = [f"Adapted from recordings by {'; '.join(names)}."] if names else []
+    return " ".join([*dict.fromkeys(one for one in sources if isinstance(one, str)), *credit])
 
 
 def _players(clips: Sequence[tuple[str, np.ndarray]], sr: int) -> list[str]:
@@ -143,7 +169,7 @@ def listen(clips: Mapping[str, np.ndarray], *, sr: int, source: Source) -> None:
     """Show a labelled player for each mono clip; a second at 16 kHz adds about 6 kB to the page.
 
     ``source`` is the starter recordings that the clips came from, which are checked and credited,
-    or a sentence about other sound, such as ``"Synthesised."``.
+    or a sentence about other sound, such as ``"Synthesised."``, or a list of both.
     """
     credit = _credit(source)
     rows = "".join(
@@ -151,7 +177,7 @@ def listen(clips: Mapping[str, np.ndarray], *, sr: int, source: Source) -> None:
         for label, player in zip(clips, _players(list(clips.items()), sr), strict=True)
     )
     page = f'<figure class="listen">{rows}{_caption(credit)}</figure>'
-    display({"text/html": page}, raw=True)
+    display({"text/html": page, "text/plain": f"Sound: {'; '.join(clips)}. {credit}"}, raw=True)
 
 
 class Frame(NamedTuple):
@@ -175,6 +201,8 @@ def explore(
 ) -> None:
     """Show a slider over frames computed beforehand, so that it needs no kernel.
 
+    Where Jupyter runs no scripts, each frame is folded under its own label instead.
+
     Parameters
     ----------
     frames
@@ -191,21 +219,25 @@ def explore(
     if (sounds and not source) or (not alt and any(uri for _, uri in drawn)):
         raise InputError(f"{key}: sound needs a source, and pictures need alt text")
     players = iter(_players(sounds, sr) if sounds else ())
-    body = "".join(
-        f'<div class="frame" data-label="{escape(f.label)}"{"" if i == start else " hidden"}>'
-        + (_img(f"{key}-{i}", uri, f"{alt} ({name}: {f.label})") if uri else "")
-        + ("" if f.audio is None else next(players))
-        + "</div>"
-        for i, (f, uri) in enumerate(drawn)
-    )
+    body = ""
+    for i, (frame, uri) in enumerate(drawn):
+        label = f"{name}: {frame.label}"
+        hidden = " hidden" * (i != start and live.building())
+        part = f'<div class="frame" data-label="{escape(frame.label)}"{hidden}>'
+        part += _img(f"{key}-{i}", uri, f"{alt} ({label})") if uri else ""
+        part += ("" if frame.audio is None else next(players)) + "</div>"
+        folded = f"<details{' open' * (i == start)}><summary>{escape(label)}</summary>"
+        body += part if live.building() else f"{folded}{part}</details>"
     slider = (
         f'<label>{escape(name)} <input type="range" min="0" max="{len(drawn) - 1}" value="{start}" '
         f'autocomplete="off" oninput="{escape(SLIDE)}"> '
         f"<output>{escape(drawn[start][0].label)}</output></label>"
     )
-    text = _caption(f"{caption} {_credit(source)}".strip())
-    page = f'<figure class="explore" id="{escape(key)}">{slider}{body}{text}</figure>'
-    display({"text/html": page}, raw=True)
+    text = f"{caption} {_credit(source)}".strip()
+    body = slider + body if live.building() else body + UPGRADE % json.dumps(slider)
+    page = f'<figure class="explore" id="{escape(key)}">{body}{_caption(text)}</figure>'
+    labels = "; ".join(frame.label for frame, _ in drawn)
+    display({"text/html": page, "text/plain": f"Slider for {name}: {labels}. {text}"}, raw=True)
 
 
 def table(
@@ -220,9 +252,13 @@ def table(
         line = re.sub(r"\s+", " ", str(value), flags=re.ASCII).strip()
         if re.fullmatch(r"[-+\d.,% \[\]]+", line):  # figures only
             line = re.sub(r"(?<!\d)-(?=\d)", "−", line).replace(", ", ",\N{NO-BREAK SPACE}")
-        if markup:
+        if not markup:
+            return live.escape(line)
+        if live.building():
             return line.replace("|", r"\|")
-        return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", line)
+        # Jupyter sets maths aside before it reads a table, and lacks the site's style sheet.
+        line = book().inline(line).replace('<span class="beneath">', "<br><span>")
+        return re.sub(r"(\$[^$]+\$)|\|", lambda found: found[1] or r"\|", line)
 
     cells = [list(header), *map(list, rows)]
     if any(len(row) != len(header) for row in cells):
