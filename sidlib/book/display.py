@@ -126,7 +126,7 @@ def figure(key: str, fig: Figure, *, caption: str, alt: str) -> None:
     data = {"text/html": f"<figure>{_img(key, uri, alt, width)}</figure>"}
     if live.building():
         options = f"name: {key}\nalt: {json.dumps(alt, ensure_ascii=False)}\n"
-        options += f"width: {width}px\n" * narrow
+        options += f"width: {width}px\n" if narrow else ""
         data["text/markdown"] = f"````{{figure}} {uri}\n---\n{options}---\n{caption}\n````"
     display(data, raw=True)
     if not live.building():
@@ -222,11 +222,11 @@ def explore(
     body = ""
     for i, (frame, uri) in enumerate(drawn):
         label = f"{name}: {frame.label}"
-        hidden = " hidden" * (i != start and live.building())
+        hidden = " hidden" if i != start and live.building() else ""
         part = f'<div class="frame" data-label="{escape(frame.label)}"{hidden}>'
         part += _img(f"{key}-{i}", uri, f"{alt} ({label})") if uri else ""
         part += ("" if frame.audio is None else next(players)) + "</div>"
-        folded = f"<details{' open' * (i == start)}><summary>{escape(label)}</summary>"
+        folded = f"<details{' open' if i == start else ''}><summary>{escape(label)}</summary>"
         body += part if live.building() else f"{folded}{part}</details>"
     slider = (
         f'<label>{escape(name)} <input type="range" min="0" max="{len(drawn) - 1}" value="{start}" '

@@ -59,5 +59,5 @@ def excerpt(
         span += f", repeated to last {needed / sr:g} s"
     if not audio:
         return samples, example
-    live.note(f"This run uses {path.name}, {span}. The text describes the book's own example.")
+    live.note(f"This run uses {path.name}, {span}. The text was written for the book's example.")
     return samples, f"From your file {path.name}."

@@ -52,7 +52,10 @@ def _cells(source: NotebookNode, page: Page) -> Iterator[NotebookNode]:
             yield from _text_cells(page.blocks(cell.source))
         else:
             folded = {"jupyter": {"source_hidden": True}} if FOLDED & set(tags) else {}
-            code = new_code_cell(cell.source, metadata={"tags": tags} | folded)
+            # Jupyter shows the first line of a folded cell.
+            title = "# Checks and numbers" if "remove-cell" in tags else "# Supporting code"
+            text = f"{title}\n{cell.source}" if folded else cell.source
+            code = new_code_cell(text, metadata={"tags": tags} | folded)
             code.id = cell.id  # by which `live` knows the order of the computations
             yield code
 
