@@ -580,7 +580,7 @@ check(within, f"The bound holds in all {len(rounds)} rounds", show=True)
 residuals = np.array([np.linalg.norm(M - L - S) for L, S, _, _ in rounds])
 residuals /= np.linalg.norm(M)
 ranks = [np.sum(np.linalg.svdvals(L) > 1e-3 / mu) for L, _, _, mu in rounds]
-gains = [gain(S) for _, S, _, _ in rounds]
+gains = [gain(S) if S.any() else np.nan for _, S, _, _ in rounds]
 settled = np.argmax(residuals <= max(tolerance, 1e-3))
 check(
     abs(gains[settled] - gains[-1]) < 0.2 and ranks[settled] < 0.7 * ranks[-1],
@@ -793,15 +793,15 @@ check(held < 0.1, "The voice gets little of a held note")
 #
 # {cite:t}`noyum2021` do not give every detail. These are sidlib's choices, and where each comes from.
 #
-# | Open point | Our choice | Chosen on |
+# | Open point | Our choice | Where it comes from |
 # |:--|:--|:--|
-# | Frames | 1024 samples at 16 kHz, with a hop of 256 | Not tuned; from {cite:t}`huang2012` |
-# | Weight $\lambda$ | $1/\sqrt{\max(T,K)}$ | Not tuned; from {cite:t}`candes2011` |
-# | What is split | The magnitudes, with the song's phases put back | Not tuned |
-# | From $\mathbf{S}$ to the voice | The inverse STFT of $\mathbf{S}$ itself, as the paper describes | Not tuned |
-# | Schedule | $\mathbf{L}$ first, and a growth of 1.5 | Not tuned |
-# | Tolerance | {glue:text}`rpca-tol` | MIR-1K's two development singers |
-# | Long songs | Overlapping blocks, cross-faded | Not tuned |
+# | Frames | 1024 samples at 16 kHz, with a hop of 256 | {cite:t}`huang2012` |
+# | Weight $\lambda$ | $1/\sqrt{\max(T,K)}$ | {cite:t}`candes2011` |
+# | What is split | The magnitudes, with the song's phases put back | The usual practice |
+# | From $\mathbf{S}$ to the voice | The inverse STFT of $\mathbf{S}$ itself, with no mask | The paper's description |
+# | Schedule | $\mathbf{L}$ first, and a growth of 1.5 | The usual start and growth of ALM |
+# | Tolerance | {glue:text}`rpca-tol` | Tuned on MIR-1K's two development singers |
+# | Long songs | Overlapping blocks, cross-faded | It keeps the time in proportion to the length |
 #
 # ## Summary
 #

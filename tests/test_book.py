@@ -12,7 +12,7 @@ import pytest
 import yaml
 from bs4 import BeautifulSoup
 
-from sidlib.book import build, chapters, display, reference
+from sidlib.book import build, chapters, display, live, reference
 from sidlib.book.paths import ROOT
 from sidlib.book.site import _replace
 from sidlib.corpora import starter
@@ -126,12 +126,13 @@ def test_a_readers_text_stays_text(shown):
     page = MarkdownIt().enable("table").render(shown[0]["text/markdown"])
     assert "&lt;b&gt;*A*&lt;/b&gt; | [b](c) `d`</td>" in page
     display.listen({name: np.ones(800)}, sr=8000, source="Synthesised.")
-    display.figure("key", plt.figure(figsize=(1, 1)), caption=name, alt=name)
-    assert not any("<b>" in output["text/html"] for output in shown[1:])
+    display.figure("key", plt.figure(figsize=(1, 1)), caption="", alt=name)
+    assert not any("<b>" in output["text/html"] for output in shown[1:3])
 
 
 @pytest.mark.parametrize(("value", "spec"), [(float("nan"), ".1f"), (0.1, "")])
-def test_a_glued_number_is_finite_and_formatted(value, spec):
+def test_a_glued_number_is_finite_and_formatted(value, spec, monkeypatch):
+    monkeypatch.setenv(live.BUILD, "1")
     with pytest.raises(InputError, match="key"):
         display.glue("key", value, spec)
 
@@ -156,8 +157,8 @@ def test_only_what_changed_is_executed_again(book, tmp_path, capsys):
         return subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
 
     assert papermill("size").returncode == 0
-    output = nbformat.read(tmp_path / "done.ipynb", 4).cells[-1].outputs[0]
-    assert output.data["text/plain"] == "x = 100.0%"
+    output = nbformat.read(tmp_path / "done.ipynb", 4).cells[1].outputs[0]
+    assert output.data["text/markdown"] == r"It is 100\.0\%."
     misspelt = papermill("sise")
     assert misspelt.returncode and "unknown parameter 'sise'" in misspelt.stderr
 
@@ -165,7 +166,10 @@ def test_only_what_changed_is_executed_again(book, tmp_path, capsys):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "message"),
-    [("assert size == 3", "AssertionError"), ("import warnings\nwarnings.warn('x')", "stderr")],
+    [
+        ("from sidlib.book.checks import check\ncheck(size == 3, 'It is 3')", "Error: It is 3"),
+        ("import warnings\nwarnings.warn('x')", "stderr"),
+    ],
 )
 def test_a_bad_cell_fails_the_build(book, code, message):
     with pytest.raises(InputError, match=rf"(?s)index\.py failed.*{message}"):

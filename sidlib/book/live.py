@@ -53,8 +53,8 @@ def _refresh(keys: list[str]) -> None:
 
 def paragraph(text: str) -> None:
     """Show Markdown with ``⟦key⟧`` for each computed value, and keep it up to date."""
-    _paragraphs.add(text)
-    _show(text, update=False)
+    _paragraphs.add(text.strip())
+    _show(text.strip(), update=False)
 
 
 def record(key: str, value: str) -> None:
