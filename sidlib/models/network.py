@@ -74,11 +74,15 @@ def depth(layers: Layers) -> int:
     return sum(f"mix{block}" in layers for block in range(len(layers)))
 
 
-def forward(layers: Layers, signal: Signal) -> Signal:
-    """Run the layers "input", then "mix0", "back0", "mix1", ... as blocks, and then "output"."""
+def forward(layers: Layers, signal: Signal, *, every: int = 1) -> Signal:
+    """Run the layers "input", then "mix0", "back0", "mix1", ... as blocks, and then "output".
+
+    If the signal holds only `every` second or fourth frame, the lags shrink to span the same time.
+    """
     hidden = affine(signal, layers, "input")
     for block in range(depth(layers)):
-        active = relu(dilated(normalise(hidden), layers, f"mix{block}", lag=2**block))
+        lag = max(1, 2**block // every)
+        active = relu(dilated(normalise(hidden), layers, f"mix{block}", lag=lag))
         hidden = hidden + affine(active, layers, f"back{block}")
     return affine(normalise(hidden), layers, "output")
 
