@@ -1,10 +1,16 @@
 # Settings for Jupyter Book. Build with `sidlib book`, which first executes notebooks/ and gathers
 # the results beside the pages and the table of contents in book/.
 title: Who Is Singing, Who Is Speaking?
-author: the sidlib contributors
+author: The sidlib developers
 copyright: "2027"
 only_build_toc_files: true
 exclude_patterns: [".*", _build]
+
+# Give the public address, such as https://github.com/OWNER/sidlib, and each chapter gets a button
+# that runs it on Binder.
+repository:
+  url: ""
+  branch: main
 
 execute:
   execute_notebooks: "off"
@@ -12,9 +18,6 @@ execute:
 
 parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
-
-html:
-  extra_footer: Text under CC BY 4.0, code under the MIT licence; each sound is credited where it plays.
 
 latex:
   use_jupyterbook_latex: false
@@ -25,6 +28,8 @@ sphinx:
     extensions:
       - jupyter_book
       - myst_nb
+      - sidlib.book.buttons
+      - sidlib.book.definitions
       - sidlib.book.reference
       - sphinx.ext.autodoc
       - sphinx_book_theme
@@ -37,6 +42,7 @@ sphinx:
       - sphinx_togglebutton
       - sphinxcontrib.bibtex
     language: en_GB
+    html_copy_source: false
     nitpicky: true
     # Signatures name type variables and other libraries' types, which have no entry to link to.
     nitpick_ignore_regex: [["py:(class|obj|exc)", "(?!sidlib[.]).*"]]
@@ -58,5 +64,6 @@ sphinx:
       options: {enableMenu: false}
     html_theme_options:
       navbar_persistent: []
-      use_download_button: true
+      use_download_button: false  # sidlib.book.buttons makes its own
       home_page_in_toc: true
+      extra_footer: Text under CC BY 4.0, code under the MIT licence; each sound is credited where it plays.

@@ -32,11 +32,11 @@ CLIPPED = r"""() => {
     const describe = e => {
         const maths = e.closest('.math'), number = maths?.querySelector('.eqno')?.firstChild.data;
         const tex = maths && MathJax.startup.document.getMathItemsWithin(maths)[0]?.math;
-        const kind = maths ? `equation ${number ?? ''}` : e.closest('table') ? 'table' : e.localName;
-        const text = tex ?? (e.closest('table') ?? e).textContent;
+        const whole = e.closest('table') ?? e, text = tex ?? whole.textContent;
+        const kind = maths ? `equation ${number ?? ''}` : whole.localName;
         return `${kind} ${text}`.replace(/\s+/g, ' ').slice(0, 90);
     };
-    const unseen = 'mjx-container *, .headerlink, .copybtn, .toggle-button, .toggle-button *, pre *';
+    const unseen = ':is(mjx-container, pre, button) *, .headerlink, button';
     const wide = [...article.querySelectorAll(`:not(${unseen})`)].filter(e => excess(e) > 1.5);
     const innermost = wide.filter(e => !wide.some(other => other !== e && e.contains(other)));
     const found = new Map(innermost.map(e => [describe(e), Math.round(excess(e))]));

@@ -107,12 +107,14 @@ def _escape(found: re.Match[str]) -> str:
 
 
 def _tidy_signature(app: Any, *arguments: Any) -> tuple[Any, ...]:
-    """Show ``ArrayLike`` by name, not as a long union, and a default such as <factory> as "..."."""
-    union = stringify_annotation(ArrayLike, "smart")
-    return tuple(
-        text and re.sub(r"<[^<>]+>", "...", text.replace(union, "ArrayLike"))
-        for text in arguments[-2:]
-    )
+    """Show NumPy's aliases by name, not spelt out, and a default such as <factory> as "..."."""
+
+    def tidy(text: str) -> str:
+        text = text.replace(stringify_annotation(ArrayLike, "smart"), "ArrayLike")
+        text = re.sub(r"(ndarray)\[.*?dtype\[(?:[^][]|\[[^][]*\])*\]\]", r"\1", text)
+        return re.sub(r"<[^<>]+>", "...", text)
+
+    return tuple(text and tidy(text) for text in arguments[-2:])
 
 
 def exists(name: str) -> bool:

@@ -8,7 +8,7 @@ from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
 
-from sidlib.book.chapters import execute_all, run_python, write_notebook
+from sidlib.book.chapters import execute_all, run_python
 from sidlib.book.paths import ROOT
 from sidlib.errors import InputError
 
@@ -66,6 +66,8 @@ def render(
     """Render executed chapters and Markdown pages: all of them, or ``only`` some as a draft."""
     import yaml
 
+    from sidlib.book.buttons import write_downloads
+
     source = work / "source"
     shutil.rmtree(source, ignore_errors=True)
     shutil.copytree(root / "book", source, ignore=shutil.ignore_patterns("results"))
@@ -73,6 +75,7 @@ def render(
         shutil.copy(path, source / f"{name}.ipynb")
     config = yaml.safe_load((root / "_config.yml").read_text("utf-8"))
     config["bibtex_bibfiles"] = sorted(f"bib/{p.name}" for p in source.glob("bib/*.bib"))
+    config["sphinx"]["config"]["repository"] = config["repository"]
     if only:
         pages = [{"file": name} for name in dict.fromkeys([*only, "bibliography"])]
         (source / "draft.md").write_text("# Draft\n", "utf-8")
@@ -81,20 +84,17 @@ def render(
         config["sphinx"]["config"] |= {"nitpicky": False, "suppress_warnings": DRAFT_WARNINGS}
     (source / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")
 
+    html = source / "_build/html"
+    write_downloads(html, root, list(executed))
     # Sphinx starts afresh, because it warns only about the pages that it reads.
-    command = ["-c", "from jupyter_book.cli.main import main; main()", "build"]
-    command += [str(source), "-qW", "--keep-going"]
-    run = run_python(command, {"NO_COLOR": "1"})
+    run = run_python(["-m", "sidlib.book.run_sphinx", str(source)], {"NO_COLOR": "1"})
     if run.returncode:
         report = run.stderr.replace(f"{source}{os.sep}", "")
         raise InputError(f"Sphinx found faults in the book:\n{report.strip()}")
 
-    html = source / "_build/html"
     # Added only now, or Jupyter Book would load it a second time, and on every page.
     mathjax = distribution("sphinx-mathjax-offline").locate_file(MATHJAX)
     shutil.copy(str(mathjax), html / "_static")
-    for name in executed:
-        write_notebook(root / "notebooks" / f"{name}.py", html / "_sources" / f"{name}.ipynb")
     return _replace(work.parent / "html", html)
 
 
