@@ -3,11 +3,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 
-.PHONY: book lab test slow lint bench clean
+.PHONY: book pdf lab test slow lint bench clean
 .NOTPARALLEL:
 
 book: .venv/has-book  ## the site, in _build/html
 	$(BIN)/sidlib book
+
+pdf: .venv/has-pdf  ## the site, and the whole book as _build/sidlib.pdf; needs Chromium
+	$(BIN)/sidlib book --pdf
 
 lab: .venv/has-lab  ## the chapters as notebooks in lab/, opened in JupyterLab
 	$(BIN)/python -m sidlib.book.notebooks lab

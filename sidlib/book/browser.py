@@ -22,7 +22,7 @@ SETTLE = """async () => {
 @contextmanager
 def chromium() -> Iterator["Browser"]:
     """Start the Chromium on the PATH or, where there is none, Playwright's own."""
-    if not find_spec("playwright"):
+    if not all(map(find_spec, ("playwright", "pypdf"))):
         raise InputError('printing needs its extra: pip install ".[pdf]" in a clone of sidlib')
     from playwright.sync_api import Error, sync_playwright
 

@@ -120,6 +120,7 @@ def parser() -> ArgumentParser:
         "--out", type=Path, default="_build", metavar="DIR", help="the site is DIR/html (_build)"
     )
     one.add_argument("--recompute", action="store_true", help="rerun every experiment first")
+    one.add_argument("--pdf", action="store_true", help="also print it all as DIR/sidlib.pdf")
 
     one = command("reproduce", "research", "rerun the book's experiments on the real corpora")
     one.add_argument("names", nargs="*", metavar="EXPERIMENT", help="all of them by default")

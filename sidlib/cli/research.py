@@ -27,10 +27,19 @@ def claims(options: Namespace) -> None:
 
 
 def book(options: Namespace) -> None:
-    """Build the site, and print its folder."""
+    """Build the site, and print its folder; if asked, the same for its PDF."""
     from sidlib.book import build
+    from sidlib.book.browser import chromium
 
-    answer(build(options.out, options.recompute))
+    if options.pdf:
+        with chromium():  # if it is missing, say so before minutes of building
+            pass
+    site = build(options.out, options.recompute)
+    answer(site)
+    if options.pdf:
+        from sidlib.book.pdf import write_pdf
+
+        answer(write_pdf(site, site.with_name("sidlib.pdf")))
 
 
 def reproduce(options: Namespace) -> bool:
