@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import nbformat
 import numpy as np
@@ -73,7 +74,10 @@ def lab(tmp_path):
 
             yield show
     finally:
-        server.terminate()
+        server.terminate()  # it stops its kernels, but may then linger
+        with suppress(subprocess.TimeoutExpired):
+            server.wait(5)
+        server.kill()
         server.wait()
 
 
