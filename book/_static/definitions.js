@@ -1,9 +1,7 @@
-// On the search page, put the glossary's definition of the query above the other results.
-addEventListener("DOMContentLoaded", () => {
-  // A summary is cut from a fetched page, and a browser will not fetch a local file.
-  if (location.protocol === "file:") DOCUMENTATION_OPTIONS.SHOW_SEARCH_SUMMARY = false;
-});
+// A result's summary is cut from its fetched page, and a browser will not fetch a local file.
+if (location.protocol === "file:") DOCUMENTATION_OPTIONS.SHOW_SEARCH_SUMMARY = false;
 
+// On the search page, put the glossary's definition of the query above the other results.
 addEventListener("load", () => {
   const results = document.querySelector("#search-results ul.search");
   if (!results || !window.GLOSSARY) return;

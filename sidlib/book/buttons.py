@@ -1,7 +1,7 @@
 """A Sphinx extension for the buttons above a page, which save notebooks or open them on Binder."""
 
 import base64
-import shutil
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -18,9 +18,11 @@ def write_downloads(site: Path, root: Path, names: Sequence[str]) -> None:
     """Write the readers' notebooks, with and without solutions, singly and as two archives."""
     folder = site / FOLDER
     for subfolder, solutions in ((folder, True), (folder / COURSE, False)):
-        write_all(subfolder, solutions, root=root, names=names)
-        archive = "notebooks" if solutions else f"notebooks-{COURSE}"
-        shutil.make_archive(str(site / archive), "zip", subfolder)
+        notebooks = write_all(subfolder, solutions, root=root, names=names)
+        name = "notebooks.zip" if solutions else f"notebooks-{COURSE}.zip"
+        with zipfile.ZipFile(site / name, "w", zipfile.ZIP_DEFLATED) as archive:
+            for notebook in notebooks:
+                archive.write(notebook, notebook.name)
 
 
 def binder_url(repository: str, branch: str, chapter: str) -> str:
