@@ -1,307 +1,646 @@
-# ---
-# jupyter:
-#   kernelspec:
-#     display_name: Python 3
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # (mfcc)=
 # # Mel-frequency cepstra
 #
-# A second of speech is 16,000 numbers, and they are all different when the same person says the
-# same thing again. Which few numbers stay put? This chapter derives the classic answer, the
-# mel-frequency cepstral coefficients or MFCCs {cite}`davis1980`. All three papers use them as the
-# baseline to beat.
-#
-# ```{note}
-# Every number on this page was computed in this build, from the starter corpus or from synthetic
-# vowels. The starter's "songs" are speech over music.
-# ```
+# A second of speech is 16,000 samples, and all of them change when the same person says the same
+# thing again. Can a few numbers capture what stays the same? This chapter derives the classic answer,
+# the *mel-frequency cepstral coefficients*, or MFCCs {cite:p}`davis1980`. All three of our papers use
+# MFCCs as the method to beat.
 
 # %% tags=["parameters"]
-bands = 26  # triangular filters
-count = 13  # coefficients kept per frame
+audio = ""  # the path of your own recording; empty for the book's example
+start = None  # in seconds; None takes the loudest stretch of your recording
+seconds = 4.0  # how much of the recording to use
+frame_length = 400  # samples in a frame
+hop = 160  # samples from one frame to the next
+bands = 26  # triangular filters on the mel scale
+count = 13  # coefficients kept from each frame; from 3 up to `bands`
 
-# %% tags=["hide-input"]
-from dataclasses import replace
+# %% [markdown]
+# Here is some speech, and then noise that has been shaped by nothing but the speech's MFCCs.
 
+# %% tags=["remove-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
-from sidlib import spectral
+from sidlib import plots, spectral
 from sidlib.book import display as show
+from sidlib.book.diagrams import pipeline
+from sidlib.book.inputs import excerpt
 from sidlib.corpora import starter
 from sidlib.features.cepstra import mfcc
 
 show.setup()
 sr = 16000
-
-# %% [markdown]
-# ## Pitch and envelope
-#
-# A voice is a *source* played through a *filter*. The vocal folds buzz at the pitch $f_0$, which
-# puts energy at the harmonics $f_0, 2f_0, 3f_0, \dots$ The throat and mouth resonate, which makes
-# some harmonics louder than others. The smooth curve through the harmonics is the *spectral
-# envelope*. A singer changes the pitch with every note, but the envelope follows the vowel and the
-# shape of the body that makes it. So we want the envelope without the pitch.
-#
-# Hear what that keeps. The second clip is noise, shaped frame by frame by the envelope that this
-# chapter's coefficients describe. The melody of the speech has gone; the words remain.
-
-# %% tags=["hide-input"]
-take = starter.voices(["asterisk-it"])[0]  # a low voice, whose close harmonics outline the envelope
-x = take.load(sr)[: 4 * sr]
+example = starter.voices(["asterisk-it"])[0]
+x, source = excerpt(audio, example, seconds=seconds, start=start, shortest=1)
 
 
 def log_envelope(coefficients, n_fft):
-    """Undo the DCT, then spread each band's mean log power over the FFT's bins."""
+    """Undo the DCT, and spread each band's energy over the bins under it."""
     edges = spectral.mel_edges(bands, low=0, high=sr / 2)
-    width = spectral.filter_bank(edges, sr=sr, n_fft=n_fft).sum(axis=0)
-    levels = coefficients @ spectral.dct_matrix(bands)[:, : coefficients.shape[1]].T - np.log(width)
-    return np.array([np.interp(np.fft.rfftfreq(n_fft, 1 / sr), edges[1:-1], row) for row in levels])
+    bins = (edges[2:] - edges[:-2]) / 2 * n_fft / sr
+    inverse = spectral.dct_matrix(bands)[:, : coefficients.shape[1]].T
+    levels = coefficients @ inverse - np.log(bins)
+    hertz = np.fft.rfftfreq(n_fft, 1 / sr)
+    return np.array([np.interp(hertz, edges[1:-1], row) for row in levels])
 
 
-def whisper(audio, kept):
-    """Noise with the envelope of the first `kept` MFCCs of the audio, at the audio's level."""
-    noise = spectral.stft(np.random.default_rng(0).normal(size=len(audio)), length=512, hop=128)
-    c = mfcc(np.pad(audio, 256), count=kept, bands=bands, frame=512 / sr, hop=128 / sr)
-    shaped = spectral.istft(noise * np.exp(log_envelope(c, 512) / 2), len(audio), hop=128)
-    return shaped * audio.std() / shaped.std()
+hiss = np.random.default_rng(0).normal(size=len(x))
+hiss = spectral.stft(hiss, length=512, hop=128)
+every = mfcc(
+    np.pad(x, 256), count=bands, bands=bands, frame=512 / sr, hop=128 / sr
+)
 
 
-show.listen({"Speech": x, f"Noise shaped by {count} MFCCs": whisper(x, count)}, sr=sr, source=take)
+def whisper(kept):
+    """Noise with the envelope of x's first `kept` MFCCs, at x's level."""
+    gains = np.exp(log_envelope(every[:, :kept], 512) / 2)
+    shaped = spectral.istft(hiss * gains, len(x), hop=128)
+    return shaped * x.std() / shaped.std()
+
+
+show.listen(
+    {"The recording": x, f"Noise shaped by {count} MFCCs": whisper(count)},
+    sr=sr,
+    source=source,
+)
+
+# %% [markdown]
+# The rise and fall of the pitch has gone, but the words remain, as in a whisper. To see why, we start
+# from how a voice is made.
+#
+# (mfcc-source-filter)=
+# ## Source and filter
+#
+# A voice is a *source* of sound played through a *filter*, which strengthens some frequencies and
+# weakens others.
+#
+# - The source is the buzz of the vocal folds. They open and close $f_0$ times a second, which sets the
+#   pitch. The buzz has energy only at the *harmonics* $f_0, 2f_0, 3f_0, \dots$
+# - The filter is the *vocal tract*: the throat, mouth and nose. Like any tube, the tract resonates at
+#   certain frequencies, which are called *formants*. Harmonics near a formant come out louder.
+#
+# The filter multiplies the energy at each frequency $f$ by a *gain* $G(f)$. If the source has the energy
+# $U(f)$ there, then
+#
+# $$\text{energy of the voice at } f = U(f)\, G(f).$$ (mfcc-product)
+#
+# The smooth curve that runs through the voice's harmonics is the *spectral envelope*. When the source's
+# harmonics are all equally strong, the envelope has just the shape of $G$.
+#
+# We can build a vowel in this way. Take one cosine for each harmonic, and make it stronger the closer it
+# is to one of three formants. In the code, `sr` is the sample rate, 16,000 samples a second.
+
+# %%
+import numpy as np
+
+from sidlib.book.checks import agrees, check
+
+ah, ee = [750, 1200, 2500], [300, 2300, 3000]  # formants, in Hz
+
+
+def amplitude(f, formants):
+    """The root of the gain G at the frequencies f: a peak at each formant."""
+    return np.sum(1 / np.hypot(1, (f[:, None] - formants) / 60), axis=1)
+
+
+def vowel(pitch, formants, duration=0.1):
+    harmonics = np.arange(pitch, sr / 2, pitch)
+    time = np.arange(round(duration * sr)) / sr
+    waves = np.cos(2 * np.pi * np.outer(harmonics, time))
+    return amplitude(harmonics, formants) @ waves
+
+
+near = np.array([450, 600, 750, 900])
+print("harmonics of 150 Hz:", near)
+print("amplitudes in 'ah': ", amplitude(near, ah).round(2))
+
+# %% tags=["hide-input"]
+smooth, comb = np.arange(0, 3500, 10), np.arange(150, 3500, 150)
+curve, teeth = (20 * np.log10(amplitude(f, ah)) for f in (smooth, comb))
+fig, axes = plt.subplots(1, 3, sharey=True, figsize=(7.5, 2.3))
+axes[0].vlines(comb / 1000, -30, 0)
+axes[1].plot(smooth / 1000, curve, "C1")
+axes[2].vlines(comb / 1000, -30, teeth)
+axes[2].plot(smooth / 1000, curve, "C1--", lw=1)
+titles = ["Source: harmonics", "× Filter: formants", "= Voice"]
+for ax, title in zip(axes, titles, strict=True):
+    ax.set(title=title, xlabel="Frequency (kHz)", xlim=(0, 3.5), ylim=(-30, 4))
+axes[0].set_ylabel("Level (dB)")
+show.figure(
+    "mfcc-vowel",
+    fig,
+    caption="A synthetic “ah” at a pitch of 150 Hz. The source decides where the harmonics lie, and the filter decides how strong each one is. The dashed curve is the envelope.",
+    alt="Three panels: evenly spaced lines of equal height, a smooth curve with three peaks, and the lines cut to the height of the curve.",
+)
+recipes = {
+    "“Ah” at 100 Hz": (100, ah),
+    "Another source: “ah” at 150 Hz": (150, ah),
+    "Another filter: “ee” at 100 Hz": (100, ee),
+}
+show.listen(
+    {name: np.tile(vowel(*made), 8) for name, made in recipes.items()},
+    sr=sr,
+    source="Synthesised.",
+)
+
+# %% [markdown]
+# Changing the source changes the note, and changing the filter changes the vowel
+# ({numref}`mfcc-vowel`). A singer changes the pitch with every note, so the pitch of one frame says
+# little about who is singing. The envelope depends on the vowel, and also on the size and shape of the
+# singer's vocal tract. **We therefore want features that describe the envelope and ignore the pitch.**
+# MFCCs get there in the four steps of {numref}`mfcc-pipeline`.
+
+# %% tags=["hide-input"]
+show.figure(
+    "mfcc-pipeline",
+    pipeline(
+        f"(A frame of {frame_length} samples)",
+        "1. Window and Fourier transform",
+        "(The energy in each bin)",
+        "2. Add up the bins in mel bands",
+        f"({bands} band energies)",
+        "3. Take logarithms",
+        "4. Cosine transform; keep the slowest cosines",
+        f"({count} MFCCs)",
+    ),
+    caption="From one frame to its MFCCs. Every frame of the recording goes through the same steps.",
+    alt="A flow chart: a frame, its Fourier transform, energies in mel bands, their logarithms, a cosine transform, and the coefficients.",
+)
+show.glue("mfcc-length", frame_length)
+show.glue("mfcc-length-ms", 1000 * frame_length / sr, ".3g")
+show.glue("mfcc-hop-ms", 1000 * hop / sr, ".3g")
 
 # %% [markdown]
 # ## Step 1: short frames
 #
-# The mouth moves, but little within 25 ms. So take the STFT {eq}`task-stft` with frames of only
-# $N_w = 400$ samples, one every $H = 160$ (10 ms at $f_s$ = 16 kHz). By custom the window is
-# Hamming's, and each frame is padded with zeros to 512 samples, a length that suits the fast Fourier
-# transform. Bin $k$ then lies at $f_k = k f_s / 512$ Hz. We keep the power $|X[t,k]|^2$ and drop the
-# phase, which depends mostly on where the frame happens to start.
+# The envelope changes whenever the mouth moves, so we need frames that are short enough for the mouth to
+# be nearly still. Our frames have $N_w$ = {glue:text}`mfcc-length` samples, which is
+# {glue:text}`mfcc-length-ms` ms, and a new frame starts every {glue:text}`mfcc-hop-ms` ms.
+#
+# We take the short-time Fourier transform {eq}`task-stft`, with two customary changes. The first is the
+# window. The *Hamming window* is a bell like the Hann window, but its ends stop a little above zero:
+#
+# $$w[n] = 0.54 - 0.46 \cos\frac{2\pi n}{N_w - 1}.$$ (mfcc-hamming)
+#
+# The second change is to add zeros after each windowed frame, until its length $N_\text{fft}$ is a power
+# of two, for which the Fourier transform is fastest. Bin $k$ then lies at the frequency
+#
+# $$f_k = \frac{k\, f_s}{N_\text{fft}},$$
+#
+# where $f_s$ is the sample rate. We keep each bin's energy $|X[t,k]|^2$. We drop its phase, which
+# depends mostly on where the frame happens to start. In the code, `x` holds the samples of the
+# recording at the top of the page.
 
 # %%
-N_w, H, n_fft = 400, 160, 512
-frames = np.array([x[start : start + N_w] for start in range(0, len(x) - N_w + 1, H)])
-power = np.abs(np.fft.rfft(frames * np.hamming(N_w), n_fft)) ** 2
+firsts = range(0, len(x) - frame_length + 1, hop)
+frames = np.array([x[first : first + frame_length] for first in firsts])
+n_fft = 2 ** int(np.ceil(np.log2(frame_length)))
+X = np.fft.rfft(frames * np.hamming(frame_length), n_fft)
+bin_energies = np.abs(X) ** 2
 frequency = np.arange(n_fft // 2 + 1) * sr / n_fft
+print(f"{len(frames)} frames of {len(frequency)} bins, {sr / n_fft} Hz apart")
 
 # %% [markdown]
 # ## Step 2: mel bands
 #
-# The ear tells 100 Hz from 200 Hz with ease, but hardly 6,100 Hz from 6,200 Hz. The *mel scale*
-# imitates this: it is nearly linear below 700 Hz and nearly logarithmic above.
+# The bins are fine enough to show single harmonics, which we do not want. So we add up neighbouring bins
+# into $B$ *bands*. A band that covers several harmonics hardly changes when the harmonics shift.
 #
-# $$
-# \operatorname{mel}(f) = 2595 \log_{10}\left(1 + \frac{f}{700}\right).
-# $$ (mfcc-mel)
+# How wide should the bands be? MFCCs copy the ear, which tells 100 Hz from 200 Hz with ease, but hardly
+# tells 6,100 Hz from 6,200 Hz. On the *mel scale*, equal steps sound about equally large:
 #
-# Place $B + 2$ corners evenly on that scale, from 0 to $f_s/2$. Band $b = 0, \dots, B-1$ is a
-# triangle $\Lambda_b(f)$ that rises from corner $b$ to 1 at the next, and is back at 0 at the one
-# after ({numref}`mfcc-bank`). Its energy is
+# $$\operatorname{mel}(f) = 2595 \log_{10}\left(1 + \frac{f}{700}\right).$$ (mfcc-mel)
 #
-# $$
-# E_b = \sum_k \Lambda_b(f_k)\, |X[t,k]|^2.
-# $$ (mfcc-energy)
+# The scale is nearly linear well below 700 Hz, and nearly logarithmic well above. The step from 100 Hz
+# to 200 Hz is 133 mels, whereas the step from 6,100 Hz to 6,200 Hz is only 16 mels.
 #
-# A wide band adds several harmonics together, which already hides much of the pitch.
+# Choose $B + 2$ evenly spaced points on this scale, from 0 to $\operatorname{mel}(f_s/2)$. To turn a
+# point $m$ back into a frequency, divide {eq}`mfcc-mel` by 2595 and undo the logarithm:
+#
+# $$10^{m/2595} = 1 + \frac{f}{700}.$$
+#
+# Then solve for $f$:
+#
+# $$f = 700\,\bigl(10^{m/2595} - 1\bigr).$$
+#
+# The frequencies that we get are the *corners* $\kappa_0, \kappa_1, \dots, \kappa_{B+1}$. Band $b$, for
+# $b = 0, \dots, B-1$, weights the bins by a triangle $\Lambda_b(f)$ that stands on three neighbouring
+# corners. The triangle rises in a straight line from 0 at $\kappa_b$ to 1 at $\kappa_{b+1}$. It falls
+# back to 0 at $\kappa_{b+2}$, and is 0 everywhere else. The $B$ triangles together are a *filter bank*
+# ({numref}`mfcc-bank`). In frame $t$, the energy of band $b$ is
+#
+# $$E_b = \sum_k \Lambda_b(f_k)\, |X[t,k]|^2.$$ (mfcc-energy)
+#
+# For example, take a triangle with corners at 100, 200 and 400 Hz, and bins at 100, 200, 300 and 400 Hz.
+# The weights of the four bins are 0, 1, ½ and 0. If the bins' energies are 5, 4, 6 and 3, then the
+# band's energy is $4 + 6/2 = 7$.
+
 
 # %%
-mels = np.linspace(0, 2595 * np.log10(1 + sr / 2 / 700), bands + 2)
-corners = 700 * (10 ** (mels / 2595) - 1)
-bank = np.array([np.interp(frequency, corners[b : b + 3], [0, 1, 0]) for b in range(bands)])
-energies = power @ bank.T
+def mel(f):
+    return 2595 * np.log10(1 + f / 700)
+
+
+points = np.linspace(0, mel(sr / 2), bands + 2)
+corners = 700 * (10 ** (points / 2595) - 1)
+bank = np.array(
+    [np.interp(frequency, corners[b : b + 3], [0, 1, 0]) for b in range(bands)]
+)
+energies = bin_energies @ bank.T  # frames × bands
+print("the first corners (Hz):", corners[:4].round())
+print("the last corners (Hz): ", corners[-4:].round())
 
 # %% tags=["hide-input"]
+steps = np.round([mel(200) - mel(100), mel(6200) - mel(6100)])
+check(steps == [133, 16], "The two steps are 133 and 16 mels")
+weights = np.interp([100, 200, 300, 400], [100, 200, 400], [0, 1, 0])
+check(weights @ [5, 4, 6, 3] == 7, "The toy band's energy is 7")
+widths = corners[2:] - corners[:-2]
+check(np.diff(widths) > 0, "Each mel band is wider than the one below")
 fig, ax = plt.subplots(figsize=(7.5, 1.8))
 for b in range(bands):
-    ax.plot(corners[b : b + 3] / 1000, [0, 1, 0], color=f"C{b % 2}", linewidth=1)
+    ax.plot(corners[b : b + 3] / 1000, [0, 1, 0], color=f"C{b % 2}", lw=1)
 ax.set(xlabel="Frequency (kHz)", ylabel="Weight", xlim=(0, 8), ylim=(0, 1.05))
-widths = corners[2:] - corners[:-2]
-assert np.all(np.diff(widths) > 0)
 show.figure(
     "mfcc-bank",
     fig,
-    caption=f"The {bands} mel filters widen from {widths[0]:.0f} Hz to {widths[-1]:,.0f} Hz.",
+    caption=f"The mel filter bank. Each of the {bands} triangles peaks where its neighbours end. Their bases widen from {widths[0]:.0f} Hz to {widths[-1]:,.0f} Hz.",
     alt="Overlapping triangles of equal height, narrow at low frequencies and wide at high ones.",
 )
 
 # %% [markdown]
 # ## Step 3: the logarithm
 #
-# Filtering multiplies spectra. If the source puts energy $U_b$ in band $b$, and the vocal tract and
-# the microphone have power gains $G_b$ and $C_b$ that vary little within the band, then
-# $E_b \approx U_b\, G_b\, C_b$, and
+# The band energies still mix the source with the filter. A recording also passes through a second
+# filter, the microphone, whose gain we call $R(f)$. By {eq}`mfcc-product`, the energy of a bin is a
+# product, and so {eq}`mfcc-energy` becomes
 #
-# $$
-# \log E_b \approx \log U_b + \log G_b + \log C_b.
-# $$ (mfcc-sum)
+# $$E_b = \sum_k \Lambda_b(f_k)\, U(f_k)\, G(f_k)\, R(f_k).$$
 #
-# The three are now added, and a linear transform can pull apart things that are added.
+# Suppose that the two gains vary little within the band, and call their values there $G_b$ and $R_b$.
+# They can then be taken out of the sum:
+#
+# $$E_b \approx G_b\, R_b \sum_k \Lambda_b(f_k)\, U(f_k).$$
+#
+# The sum that remains is the source's own energy in the band, which we call $U_b$:
+#
+# $$E_b \approx G_b\, R_b\, U_b.$$
+#
+# A logarithm turns this product into a sum:
+#
+# $$\log E_b \approx \log G_b + \log R_b + \log U_b.$$ (mfcc-sum)
+#
+# This is progress, because the terms of the sum behave differently as we go from band to band. The two
+# filters change slowly. The source ripples quickly, since one narrow band may catch a harmonic while
+# the next band falls in a gap. Removing a quick ripple from a slow curve is a job for a Fourier
+# transform.
 #
 # ## Step 4: the cosine transform
 #
-# Read $\log E_b$ as a signal along $b$. The envelope varies slowly along it, and what is left of
-# the harmonics ripples quickly. So expand it in cosines, by the discrete cosine transform (DCT),
-# and keep the slow ones:
+# ### Cosines along the bands
 #
-# $$
-# c_q = \sqrt{\frac{2 - [q = 0]}{B}}\; \sum_{b=0}^{B-1} (\log E_b) \cos\frac{\pi q\,(b + \tfrac12)}{B},
-# $$ (mfcc-dct)
+# Gather one frame's log energies into a vector $\boldsymbol\ell$, whose entry $b$ is $\log E_b$. We
+# treat this vector as a signal that runs along the bands instead of along time, and measure how much of
+# each cosine it holds. The cosine $\boldsymbol\phi_q$ makes $q$ half-cycles across the $B$ bands. Its
+# entry $b$ is
 #
-# where $[q = 0]$ is 1 for $q = 0$ and 0 otherwise. This spectrum of a log spectrum is called a
-# *cepstrum*. Coefficient $c_0$ is the overall level, $c_1$ the tilt from low to high frequencies,
-# and each later one adds finer detail. The cosines are orthonormal, so the transposed matrix undoes
-# the transform, and keeping the first few gives the least-squares fit of those cosines.
+# $$\phi_q[b] = \nu_q \cos\frac{\pi q\,(b + \tfrac12)}{B},$$ (mfcc-cosine)
 #
-# That completes the method. These plain lines agree with {py:func}`sidlib.features.cepstra.mfcc`,
-# which does the same in single precision, a block of frames at a time.
+# for $q = 0, \dots, B-1$. The ½ samples the cosine at the middle of each band. The factor $\nu_q$ gives
+# the vector a length of 1: it is $\sqrt{1/B}$ for $q = 0$, and $\sqrt{2/B}$ for every other $q$. The
+# amount of cosine $q$ in the log energies is the inner product
+#
+# $$c_q = \boldsymbol\phi_q^\top \boldsymbol\ell = \sum_{b=0}^{B-1} \phi_q[b]\, \log E_b.$$ (mfcc-dct)
+#
+# This is the *discrete cosine transform* (DCT). A transform of a log spectrum is called a *cepstrum*,
+# which is the word "spectrum" with its first four letters reversed, and the $c_q$ are *cepstral
+# coefficients*. The coefficient $c_0$ measures the overall level, and $c_1$ measures the tilt from low
+# bands to high bands. Each later coefficient measures finer detail. **The MFCCs are the first $Q$
+# coefficients**, $c_0$ to $c_{Q-1}$. In the code, $Q$ is `count`.
+#
+# ### A toy case by hand
+#
+# Take three bands, with the envelope $(6, 4, 2)$ and the ripple $(1, -2, 1)$. We see only their sum,
+# $\boldsymbol\ell = (7, 2, 3)$. With $B = 3$, {eq}`mfcc-cosine` and {eq}`mfcc-dct` give this table.
+#
+# | Index $q$ | Cosine $\boldsymbol\phi_q$ | Coefficient $c_q$ |
+# |:--|:--|:--|
+# | 0 | $(1, 1, 1)/\sqrt3$ | $12/\sqrt3$ |
+# | 1 | $(1, 0, -1)/\sqrt2$ | $4/\sqrt2$ |
+# | 2 | $(1, -2, 1)/\sqrt6$ | $6/\sqrt6$ |
+#
+# Keep the first two coefficients, multiply each by its cosine, and add:
+#
+# $$\begin{aligned}
+# c_0\boldsymbol\phi_0 + c_1\boldsymbol\phi_1 &= (4, 4, 4) + (2, 0, -2) \\
+# &= (6, 4, 2).
+# \end{aligned}$$
+#
+# The envelope is back, and the ripple has gone with $c_2$. We built this toy to split exactly. In a real
+# voice, a little of the source stays in the first coefficients.
+
 
 # %%
-q, b = np.ogrid[:bands, :bands]
-dct = np.sqrt((2 - (q == 0)) / bands) * np.cos(np.pi * q * (b + 0.5) / bands)
-log_energies = np.log(energies + 1e-10)  # the constant keeps silence finite
-c = log_energies @ dct[:count].T
-
-assert np.allclose(dct @ dct.T, np.eye(bands))
-assert np.allclose(c.T, np.linalg.lstsq(dct[:count].T, log_energies.T)[0])
-assert np.allclose(c, mfcc(x, sr=sr, count=count, bands=bands), atol=1e-2)
-
-# %% [markdown]
-# Move the slider to see and hear how much each further coefficient adds.
-
-# %% tags=["hide-input"]
-loudest = power.sum(axis=1).argmax()
-decibels = 10 / np.log(10)
+def cosines(B):
+    """The DCT as a matrix, with one cosine in each row."""
+    q, b = np.arange(B)[:, None], np.arange(B)
+    nu = np.sqrt(np.where(q == 0, 1, 2) / B)
+    return nu * np.cos(np.pi * q * (b + 0.5) / B)
 
 
-def position(kept):
-    fig, ax = plt.subplots(figsize=(7.5, 2.4))
-    envelope = log_envelope(log_energies[[loudest]] @ dct[:kept].T, n_fft)[0]
-    ax.plot(frequency / 1000, decibels * np.log(power[loudest]), "0.6", lw=0.8, label="Spectrum")
-    ax.plot(frequency / 1000, decibels * envelope, "C1", lw=2, label="Envelope from the MFCCs")
-    ax.set(xlabel="Frequency (kHz)", ylabel="Power (dB)", xlim=(0, 8), ylim=(-70, 35))
-    ax.legend(loc="upper right")
-    return show.Frame(str(kept), fig, whisper(x, kept))
+toy = cosines(3) @ [7, 2, 3]
+smoothed = toy[:2] @ cosines(3)[:2]
+print("coefficients:", toy.round(2))
+print("rebuilt from the first two:", smoothed.round(2))
 
-
-show.explore(
-    "mfcc-explore",
-    map(position, sorted({1, 2, 4, 7, count, bands})),
-    name="Coefficients kept",
-    caption="The loudest frame's spectrum and envelope, and the whole clip as shaped noise.",
-    alt="A jagged spectrum with a smooth curve through it, which follows it more closely as coefficients are added.",
-    start=sorted({1, 2, 4, 7, count, bands}).index(count),
-    sr=sr,
-    source=take,
+# %% tags=["remove-cell"]
+check(
+    np.allclose(toy, [12, 4, 6] / np.sqrt([3, 2, 6]))
+    and np.allclose(smoothed, [6, 4, 2]),
+    "The toy's DCT goes as it does by hand",
 )
 
 # %% [markdown]
-# The DCT has a second use. Neighbouring bands rise and fall together: the mean absolute correlation
-# between two different log energies is {glue:text}`mfcc-band-correlation` in this clip. Between two
-# cepstral coefficients it is {glue:text}`mfcc-cepstral-correlation` ({numref}`mfcc-correlation`).
-# So a model that ignores correlations, as {ref}`the cheaper Gaussian mixtures <gmm>` do, loses less
-# on cepstra.
+# ### What is lost by keeping only a few
+#
+# The cosines are *orthonormal*: each has length 1, and the inner product of any two different cosines is
+# zero. You can check this in the toy's table, and the code below checks it for our $B$. So the cosines
+# are a set of perpendicular axes, and the $c_q$ are the coordinates of $\boldsymbol\ell$ along those
+# axes. All $B$ coefficients together lose nothing:
+#
+# $$\boldsymbol\ell = \sum_{q=0}^{B-1} c_q\, \boldsymbol\phi_q.$$
+#
+# Now approximate $\boldsymbol\ell$ by only the first $Q$ cosines, with any weights $a_q$. Subtract the
+# approximation from the line above, to get the error:
+#
+# $$\sum_{q<Q} (c_q - a_q)\, \boldsymbol\phi_q + \sum_{q \ge Q} c_q\, \boldsymbol\phi_q.$$
+#
+# The axes are perpendicular, so by Pythagoras' theorem the error's squared length is the sum of its
+# squared coordinates:
+#
+# $$\sum_{q<Q} (c_q - a_q)^2 + \sum_{q \ge Q} c_q^2.$$
+#
+# This is smallest when every $a_q$ equals $c_q$. The MFCCs therefore give the closest curve to the log
+# energies that $Q$ slow cosines can draw.
+#
+# That completes the method. We apply steps 3 and 4 to every frame, and compare the result with
+# {py:func}`sidlib.features.cepstra.mfcc`, which works in single precision. {numref}`mfcc-stages` shows
+# the recording at three stages on the way.
+
+# %%
+from sidlib.features.cepstra import mfcc
+
+dct = cosines(bands)
+orthonormal = np.allclose(dct @ dct.T, np.eye(bands))
+check(orthonormal, "The cosines are orthonormal", show=True)
+
+log_energies = np.log(energies + 1e-10)  # the constant keeps silence finite
+c = log_energies @ dct[:count].T  # frames × coefficients
+
+settings = {"count": count, "bands": bands}
+settings |= {"frame": frame_length / sr, "hop": hop / sr}  # in seconds
+agrees(c, mfcc(x, **settings), "sidlib's mfcc", tol=1e-4)
+
+# %% tags=["hide-input"]
+fitted = np.linalg.lstsq(dct[:count].T, log_energies.T)[0]
+check(np.allclose(c.T, fitted), "The MFCCs are the least-squares weights")
+decibels = 10 / np.log(10)
+fig, axes = plt.subplots(3, sharex=True, figsize=(7.5, 5))
+plots.spectrogram(axes[0], X, sr=sr, hop=hop)
+axes[0].set(title="After step 1: the spectrogram", xlabel="")
+layout = {"origin": "lower", "aspect": "auto", "interpolation": "nearest"}
+end, limit = len(c) * hop / sr, np.percentile(np.abs(c[:, 1:]), 99)
+image = axes[1].imshow(
+    decibels * (log_energies - log_energies.max()).T,
+    extent=(0, end, -0.5, bands - 0.5),
+    vmin=-70,
+    **layout,
+)
+fig.colorbar(image, label="Level (dB)", pad=0.02)
+axes[1].set(title="After step 3: the log energies", ylabel="Band $b$")
+image = axes[2].imshow(
+    c[:, 1:].T,
+    extent=(0, end, 0.5, c.shape[1] - 0.5),
+    cmap="RdBu_r",
+    vmin=-limit,
+    vmax=limit,
+    **layout,
+)
+fig.colorbar(image, label="$c_q$", pad=0.02)
+axes[2].set(title="After step 4: the MFCCs", ylabel="Index $q$")
+axes[2].set_xlabel("Time (s)")
+axes[2].locator_params(axis="y", integer=True, nbins=4)
+show.figure(
+    "mfcc-stages",
+    fig,
+    caption="The recording at three stages. The thin stripes of the harmonics are plain in the spectrogram, and mostly gone from the bands. The level $c_0$ is left out of the last panel, because it would swamp the other coefficients.",
+    alt="Three pictures against time: a spectrogram with fine stripes, a coarse version in bands, and rows of red and blue coefficients that fade toward the top.",
+)
+
+# Find the lowest pitch among the frames that are loud and that repeat.
+lagged = np.fft.irfft(np.abs(np.fft.rfft(frames, 2 * n_fft + 400)) ** 2)
+period = 40 + lagged[:, 40:200].argmax(axis=1)
+loudness = lagged[:, 0]
+voiced = lagged[np.arange(len(frames)), period] > 0.55 * loudness
+voiced &= loudness > 0.1 * loudness.max()
+shown = (period * voiced).argmax() if voiced.any() else loudness.argmax()
+show.glue("mfcc-low-pitch", round(sr / period[shown], -1), ".0f")
+check(
+    voiced[shown] and sr / period[shown] < 130,
+    "The slider's frame is a vowel with a pitch below 130 Hz",
+)
+
+# %% [markdown]
+# ## How many coefficients are enough?
+#
+# To see what the MFCCs keep, we go backwards. We add up the kept cosines, and undo the logarithm to get
+# band energies. Then we share each band's energy among the bins under its triangle, which gives an
+# envelope that we can draw over the spectrum. Multiplying the spectrum of noise by the envelope of each
+# frame gives the whisper that you heard at the top of the page.
+#
+# The slider shows one frame of a vowel whose pitch is about {glue:text}`mfcc-low-pitch` Hz. We picked a
+# frame with a low pitch, so that the harmonics lie close enough together to outline the envelope.
+
+# %% tags=["hide-input"]
+fine = np.fft.rfft(frames[shown] * np.hamming(frame_length), 4 * n_fft)
+fine = decibels * np.log(np.abs(fine) ** 2 + 1e-10)
+
+
+def position(kept):
+    curve = log_envelope(log_energies[[shown]] @ dct[:kept].T, n_fft)[0]
+    fig, ax = plt.subplots(figsize=(7.5, 2.4))
+    kilohertz = np.fft.rfftfreq(4 * n_fft, 1000 / sr)
+    ax.plot(kilohertz, fine - fine.max(), "0.6", lw=0.8, label="Spectrum")
+    curve = decibels * curve - fine.max()
+    ax.plot(frequency / 1000, curve, "C1", lw=2, label="Envelope from MFCCs")
+    ax.set(xlabel="Frequency (kHz)", ylabel="Level (dB)")
+    ax.set(xlim=(0, 8), ylim=(-70, 8))
+    ax.legend(loc="upper right")
+    return show.Frame(str(kept), fig, whisper(kept))
+
+
+choices = sorted({min(kept, bands) for kept in (2, 4, 7, count, bands)})
+show.explore(
+    "mfcc-explore",
+    map(position, choices),
+    name="Coefficients kept",
+    caption="One frame's spectrum with its envelope, and the whole recording as shaped noise. Two coefficients give only the level and the tilt. About a dozen follow the broad peaks, without following the harmonics.",
+    alt="A jagged spectrum with a smooth curve through it, which follows it more closely as coefficients are added",
+    start=choices.index(min(count, bands)),
+    sr=sr,
+    source=source,
+)
+
+# %% [markdown]
+# ## A second benefit: less correlation
+#
+# Neighbouring bands rise and fall together, so their log energies repeat one another. The *correlation*
+# of two features measures this. It is 1 if the two always rise and fall in proportion, −1 if they always
+# move in opposite directions, and 0 if they show neither tendency.
+#
+# In our recording, the correlation between two different log energies has an average size of
+# {glue:text}`mfcc-band-correlation`. Between two different MFCCs, the average size is only
+# {glue:text}`mfcc-cepstral-correlation` ({numref}`mfcc-correlation`). The DCT has gathered the movement
+# that all the bands share into a few coefficients. This matters because the cheaper kind of
+# {ref}`Gaussian mixture <gmm>` ignores correlations, and so loses less with MFCCs than with log energies.
 
 # %% tags=["hide-input"]
 fig, axes = plt.subplots(1, 2, figsize=(7.5, 3.2))
-mean_correlation = {}
-for ax, values, name in zip(axes, (log_energies, c), ("Band $b$", "Coefficient $q$"), strict=True):
+sizes = []
+panels = {"Band $b$": log_energies, "Index $q$": c}
+for ax, (label, values) in zip(axes, panels.items(), strict=True):
     correlation = np.corrcoef(values.T)
-    mean_correlation[name] = np.abs(correlation[np.triu_indices_from(correlation, 1)]).mean()
+    pairs = correlation[np.triu_indices_from(correlation, 1)]
+    sizes.append(np.abs(pairs).mean())
     image = ax.imshow(correlation, cmap="RdBu_r", vmin=-1, vmax=1)
-    ax.set(xlabel=name, ylabel=name)
+    ax.set(xlabel=label, ylabel=label)
     ax.locator_params(integer=True)
+axes[0].set_title("Log energies")
+axes[1].set_title("MFCCs")
 fig.colorbar(image, ax=axes, label="Correlation")
-before, after = mean_correlation.values()
-assert after < before / 2
-show.glue("mfcc-band-correlation", before, ".2f")
-show.glue("mfcc-cepstral-correlation", after, ".2f")
+check(sizes[1] < sizes[0] / 2, "The DCT at least halves the correlations")
+show.glue("mfcc-band-correlation", sizes[0], ".2f")
+show.glue("mfcc-cepstral-correlation", sizes[1], ".2f")
 show.figure(
     "mfcc-correlation",
     fig,
-    caption="Correlations over the clip's frames, before the DCT (left) and after it (right).",
+    caption="The correlation of every pair of features over the recording's frames, before the DCT and after it. The diagonal pairs each feature with itself.",
     alt="Two square matrices. The left is red nearly everywhere; the right is pale off its diagonal.",
 )
 
 # %% [markdown]
-# ## Do they tell voices apart?
+# ## Do MFCCs tell voices apart?
 #
-# We improve a little on the {ref}`first chapter's <task>` system, and try it on every starter voice.
-# Describe a take by the mean and standard deviation of its MFCCs, leaving out the level $c_0$.
-# Average two takes of each voice, and give each further take the name of the nearest average,
-# measuring each feature in units of its own spread. Then test the same takes over music of equal
-# energy.
-
+# We improve a little on the small system of the {ref}`first chapter <task>`. This test needs many voices,
+# so it always uses the starter corpus, with four takes of each voice.
+#
+# 1. Describe a take by the mean and the standard deviation of each MFCC over its frames. Leave out
+#    $c_0$, which says only how loud the take is.
+# 2. Enrol each voice as the average description of its first two takes.
+# 3. Divide each feature by its standard deviation over the enrolled takes, so that features with large
+#    values do not drown the others.
+# 4. Give each of the other takes the name of the nearest enrolled voice.
 
 # %%
-def describe(audio):
-    c = mfcc(audio, sr=sr, count=count, bands=bands)[:, 1:]
+from dataclasses import replace
+
+from sidlib.corpora import starter
+
+
+def describe(sound):
+    c = mfcc(sound, **settings)[:, 1:]
     return np.concatenate([c.mean(axis=0), c.std(axis=0)])
 
 
-songs = starter.songs(takes=4)  # speech over music; without `mix`, the speech alone
-speech = [replace(song, mix=None).load(sr) for song in songs]
-voice, is_test = np.arange(len(songs)) // 4, np.arange(len(songs)) % 4 >= 2
-known = np.array([describe(speech[i]) for i in np.flatnonzero(~is_test)])
-centres, spread = known.reshape(-1, 2, known.shape[1]).mean(axis=1), known.std(axis=0)
+clips = starter.songs(takes=4)  # each has speech, and music in its `mix`
+speech = [replace(clip, mix=None).load(sr) for clip in clips]
+voice_of, take_of = np.divmod(np.arange(len(clips)), 4)
+enrolled, tests = np.flatnonzero(take_of < 2), np.flatnonzero(take_of >= 2)
+
+known = np.array([describe(speech[i]) for i in enrolled])
+centres = (known[0::2] + known[1::2]) / 2  # one row for each voice
+spread = known.std(axis=0)
 
 
-def accuracy(clips):
-    offsets = np.array([describe(clip) for clip in clips])[:, None] - centres
-    return np.mean(np.linalg.norm(offsets / spread, axis=2).argmin(axis=1) == voice[is_test])
+def accuracy(sounds):
+    features = np.array([describe(sound) for sound in sounds])
+    distance = np.linalg.norm((features[:, None] - centres) / spread, axis=2)
+    return np.mean(distance.argmin(axis=1) == voice_of[tests])
 
 
-tests = np.flatnonzero(is_test)
-clean = accuracy(speech[i] for i in tests)
-mixed = accuracy(songs[i].load(sr) for i in tests)
-
-# %% tags=["remove-cell"]
-assert clean > 0.85 and mixed < clean - 0.3
-show.glue("mfcc-voices", len(centres))
-show.glue("mfcc-tests", len(tests))
-show.glue("mfcc-clean", clean, ".0%")
-show.glue("mfcc-mixed", mixed, ".0%")
+clean = accuracy([speech[i] for i in tests])
+print(f"{len(centres)} voices, {len(tests)} tests: {clean:.0%} are right")
 
 # %% [markdown]
-# Among {glue:text}`mfcc-voices` voices, {glue:text}`mfcc-clean` of the {glue:text}`mfcc-tests`
-# clean takes get the right name. That is flattering, since each starter voice has its own language
-# or microphone, and {eq}`mfcc-sum` says that the microphone is in the cepstrum as much as the voice
-# is.
+# That result is flattering. Each starter voice has its own language or microphone, and {eq}`mfcc-sum`
+# shows that the microphone enters the MFCCs in exactly the same way as the vocal tract does. The system
+# may be recognising either.
 #
-# Over music it is {glue:text}`mfcc-mixed`. Music is *added* to the voice before the logarithm, and
-# the logarithm of a sum does not split, so every coefficient is disturbed. This is the reason to
-# {ref}`separate the voice first <rpca>`.
+# ## Where they break
 #
-# ## Where they break: high notes
+# ### Music
 #
-# We wanted the envelope without the pitch. To see whether we have it, build a vowel from harmonics
-# under a fixed envelope, and raise only the pitch.
+# We test the same takes again, each over music that has as much energy as the voice.
+
+# %%
+from sidlib.io.audio import accompany
+
+music = {mix: mix.load(sr) for mix in {clips[i].mix for i in tests}}
+mixed = accuracy(
+    [speech[i] + accompany(speech[i], music[clips[i].mix]) for i in tests]
+)
+print(f"over music: {mixed:.0%} are right")
+
+# %% tags=["remove-cell"]
+check(clean > 0.85, "Over 85% of the clean takes get the right name")
+check(mixed < clean - 0.3, "Music costs over 30 points of accuracy")
+
+# %% [markdown]
+# The accuracy collapses. A filter *multiplies* the voice's energy, but music *adds* energy of its own. If
+# the music has the energy $M_b$ in band $b$, then in place of {eq}`mfcc-sum` we have
+#
+# $$\log E_b \approx \log\,(G_b\, R_b\, U_b + M_b).$$
+#
+# The logarithm of a sum does not split into terms. In any band where the music is much the stronger,
+# $\log E_b$ is close to $\log M_b$, and the voice is lost. Every coefficient is a sum over the bands, so
+# every coefficient is disturbed. This is the reason to {ref}`separate the voice first <rpca>`.
+#
+# ### High notes
+#
+# We wanted the envelope without the pitch. Our synthetic vowels can show whether we have it. Start from
+# "ah" at 100 Hz, raise only the pitch, and measure how far the MFCCs move. For comparison, keep the pitch
+# and change the vowel to "ee". We again leave out $c_0$.
 
 
 # %%
-def vowel(f_0, resonances):
-    """The mean MFCCs, less c_0, of harmonics under an envelope with these peaks, in Hz."""
-    f = np.arange(f_0, sr / 2, f_0)[:, None]
-    envelope = np.sum(1 / np.hypot(1, (f - resonances) / 60), axis=1)
-    sound = envelope @ np.cos(2 * np.pi * f * np.arange(sr // 10) / sr)
-    return mfcc(sound)[:, 1:].mean(axis=0)
+def moved(pitch, formants):
+    """The distance of a vowel's mean MFCCs from those of "ah" at 100 Hz."""
+    first = mfcc(vowel(100, ah), **settings).mean(axis=0)
+    second = mfcc(vowel(pitch, formants), **settings).mean(axis=0)
+    return np.linalg.norm(second[1:] - first[1:])
 
 
-ah, ee = [750, 1200, 2500], [300, 2300, 3000]
-pitches = 100 * 2 ** (np.arange(19) / 6)
-moved = np.array([np.linalg.norm(vowel(f_0, ah) - vowel(100, ah)) for f_0 in pitches])
-other_vowel = np.linalg.norm(vowel(100, ee) - vowel(100, ah))
+print(f"'ee' at 100 Hz: {moved(100, ee):.1f}")
+for pitch in (125, 250, 500):
+    print(f"'ah' at {pitch} Hz: {moved(pitch, ah):.1f}")
 
 # %% tags=["hide-input"]
-crossing = pitches[np.argmax(moved > other_vowel)]
-assert moved[pitches < 140].max() < other_vowel / 2 and 150 < crossing < 500
-show.glue("mfcc-crossing", round(crossing, -1), ".0f")
+pitches = 100 * 2 ** (np.arange(19) / 6)
+by_pitch = np.array([moved(pitch, ah) for pitch in pitches])
+by_vowel = moved(100, ee)
+beyond = pitches[by_pitch > by_vowel]
+crossing = beyond[0] if beyond.size else np.nan
+check(
+    by_pitch[pitches < 140] < by_vowel / 2,
+    "Below 140 Hz, the pitch moves the MFCCs under half as far as the vowel",
+)
+check(150 < crossing < 500, "Pitch overtakes vowel between 150 and 500 Hz")
+show.glue("mfcc-crossing", np.round(crossing, -1), ".0f")
 fig, ax = plt.subplots(figsize=(7.5, 2.4))
-ax.semilogx(pitches, moved, "o-", markersize=4, label="“Ah” at this pitch")
-ax.axhline(other_vowel, color="C1", linestyle="--", label="“Ee” at 100 Hz")
+ax.semilogx(pitches, by_pitch, "o-", markersize=4, label="“Ah” at this pitch")
+ax.axhline(by_vowel, color="C1", linestyle="--", label="“Ee” at 100 Hz")
 ax.set_xticks([100, 200, 400, 800], ["100", "200", "400", "800"])
 ax.minorticks_off()
 ax.set(xlabel="Pitch $f_0$ (Hz)", ylabel="Distance between MFCCs")
@@ -309,48 +648,72 @@ ax.legend()
 show.figure(
     "mfcc-pitch",
     fig,
-    caption="How far the MFCCs move from those of a synthetic “ah” at 100 Hz, when the pitch "
-    "changes and when the vowel does.",
-    alt="A curve that starts at zero and climbs with pitch, crossing a level line that marks a change of vowel.",
+    caption="How far the MFCCs move from those of a synthetic “ah” at 100 Hz, when the pitch changes and when the vowel changes. Features that ignored the pitch would stay at zero.",
+    alt="A curve that starts at zero and climbs with pitch, crossing a horizontal line that marks a change of vowel.",
 )
 
 # %% [markdown]
 # At the pitch of a low speaking voice, a change of note matters much less than a change of vowel
-# ({numref}`mfcc-pitch`). But by about {glue:text}`mfcc-crossing` Hz, well within a singer's range, it
-# matters more. The harmonics are then so far apart that the narrow, low bands fall between them, and
-# the cepstrum describes the gaps. A real voice has breath noise in those gaps, which softens the
-# effect.
+# ({numref}`mfcc-pitch`). But by about {glue:text}`mfcc-crossing` Hz, well within a singer's range, the
+# change of note matters more. The harmonics are then so far apart that several of the narrow, low bands
+# fit into each gap. The source's ripple along the bands is no longer quick, so it reaches the
+# coefficients that we keep. A real voice has breath noise in the gaps, which softens this effect.
 #
 # ## What the papers leave open
 #
-# "MFCC" names a family. Libraries differ in the mel formula, the triangles' heights, the base of
-# the logarithm and the window, so their numbers differ too. We use {eq}`mfcc-mel`, triangles of
-# height 1, natural logarithms and a Hamming window. Two of these choices are harmless: other
-# heights add a constant to each coefficient, and another base scales them all alike.
+# "MFCC" names a family of features. Libraries differ in the details below, and so their numbers differ
+# too. These are sidlib's defaults. They are customary values, and none was tuned for the tests above.
 #
-# {cite:t}`noyum2021` classify one vector per excerpt, so the frames must be summarised; {ref}`noyum`
-# says how. {cite:t}`maddage2004` move the corners from mels to octaves ({ref}`cepstra`), and
-# {cite:t}`tadj2003` replace the triangles by wavelet packets ({ref}`packets`). Both keep steps 3
-# and 4.
+# | Open point | Our choice | What another choice does |
+# |:--|:--|:--|
+# | Frames | 25 ms long and 10 ms apart, with a Hamming window | Longer frames show the harmonics more sharply, and blur quick changes |
+# | Mel scale | Equation {eq}`mfcc-mel`, with 26 bands from 0 Hz to $f_s/2$ | It moves the corners |
+# | Height of the triangles | 1 | It adds a constant to each coefficient, which changes no distance |
+# | Logarithm | Natural | Another base multiplies all the coefficients by one number |
+# | Coefficients | 13, counting $c_0$ | More of them keep more detail, and more of the pitch |
+#
+# Each paper takes the idea in its own direction. {cite:t}`noyum2021` classify one vector for a whole
+# excerpt, so {ref}`the frames' MFCCs must be summarised <noyum>`. {cite:t}`maddage2004` place the corners
+# {ref}`by octaves instead of mels <cepstra>`. {cite:t}`tadj2003` replace the triangles by
+# {ref}`wavelet packets <packets>`. Those last two methods both keep the logarithm and the cosine
+# transform.
+#
+# ## Summary
+#
+# - A voice is a source, which sets the pitch, played through a filter, which sets the envelope.
+# - MFCCs add up a frame's spectrum in mel bands, take logarithms, and keep the slowest cosines of a DCT.
+# - The logarithm turns source times filter into source plus filter. Keeping only the slow cosines then
+#   drops most of the source.
+# - MFCCs describe the microphone as well as the voice. Music disturbs all of them, and on high notes they
+#   depend strongly on the pitch.
 #
 # ## Exercises
 #
 # ```{exercise}
 # :label: mfcc-gain
-# Multiply the signal by a gain $a$. Which coefficients change, and by how much?
+# Turn up the volume, by multiplying every sample by a positive number $\beta$. Which coefficients change,
+# and by how much?
 # ```
 #
 # ```{solution-start} mfcc-gain
 # :class: dropdown
 # ```
-# Every $\log E_b$ grows by $2 \log a$. A constant is orthogonal to every cosine but the first, so
-# only $c_0$ changes, by $2 \sqrt{B} \log a$.
+# Every $X[t,k]$ is multiplied by $\beta$, so every band energy is multiplied by $\beta^2$, and every log
+# energy grows by $2\log\beta$. A vector of ones is $\sqrt{B}\,\boldsymbol\phi_0$, so the vector
+# $\boldsymbol\ell$ grows by
+#
+# $$2\sqrt{B}\,(\log\beta)\, \boldsymbol\phi_0.$$
+#
+# The other cosines are perpendicular to $\boldsymbol\phi_0$. So only $c_0$ changes, and it grows by
+# $2\sqrt{B}\log\beta$. We try $\beta = 10$ on the loudest frame.
 
 # %%
-change = mfcc(10 * x, count=count, bands=bands) - mfcc(x, count=count, bands=bands)
-change = change[energies.min(axis=1) > 1e-7]  # leave out silent frames
-assert np.allclose(change[:, 0], 2 * np.sqrt(bands) * np.log(10), atol=0.01)
-assert np.allclose(change[:, 1:], 0, atol=0.01)
+loudest = energies.sum(axis=1).argmax()
+change = (mfcc(10 * x, **settings) - mfcc(x, **settings))[loudest]
+predicted = np.zeros(len(change))
+predicted[0] = 2 * np.sqrt(bands) * np.log(10)
+print("sizes of the first changes:", np.abs(change[:4]).round(2))
+agrees(change, predicted, "the prediction", tol=1e-3)
 
 # %% [markdown]
 # ```{solution-end}
@@ -358,24 +721,59 @@ assert np.allclose(change[:, 1:], 0, atol=0.01)
 #
 # ```{exercise}
 # :label: mfcc-mean
-# Use {eq}`mfcc-sum` to find a way of removing a fixed microphone from the cepstra. What else does
-# it remove?
+# Use {eq}`mfcc-sum` to find a way of removing a fixed microphone from a recording's MFCCs. What else
+# does your method remove?
 # ```
 #
 # ```{solution-start} mfcc-mean
 # :class: dropdown
 # ```
-# The term $\log C_b$ is the same in every frame, and the DCT is linear, so it adds one fixed vector
-# to all the cepstra. Subtracting the recording's mean cepstrum removes it. It also removes the
-# speaker's average envelope, which is good evidence when the microphone does not change. A little
-# error is left, because {eq}`mfcc-sum` is only approximate. Here the microphone is a two-tap filter
-# that dulls the treble.
+# Put {eq}`mfcc-sum` into {eq}`mfcc-dct`. The microphone's share of $c_q$ is
+#
+# $$\sum_b \phi_q[b]\, \log R_b,$$
+#
+# which is the same in every frame. So subtract from each coefficient its mean over the recording, and the
+# microphone's share cancels. This is called *cepstral mean subtraction*. It also removes the speaker's
+# average envelope, which is good evidence of who is speaking when the microphone does not change.
+#
+# To try it, we imitate a dull microphone by blending each sample with the sample before. A little error
+# is left, because {eq}`mfcc-sum` is only approximate.
 
 # %%
-error = mfcc(np.convolve(x, [0.7, 0.3])[: len(x)]) - mfcc(x)
+dull = np.convolve(x, [0.7, 0.3])[: len(x)]
+error = mfcc(dull, **settings) - mfcc(x, **settings)
 left = np.mean((error - error.mean(axis=0)) ** 2) / np.mean(error**2)
-assert left < 0.25
-print(f"Mean removal leaves {left:.1%} of the squared error that the microphone caused.")
+print(f"subtracting the mean leaves {left:.1%} of the squared error")
+
+# %% tags=["remove-cell"]
+check(left < 0.25, "Subtracting the mean removes most of the error")
+
+# %% [markdown]
+# ```{solution-end}
+# ```
+#
+# ```{exercise}
+# :label: mfcc-heights
+# Some libraries scale each triangle so that all the triangles have the same area. Show that this scaling
+# does not change the distance between the MFCCs of two frames.
+# ```
+#
+# ```{solution-start} mfcc-heights
+# :class: dropdown
+# ```
+# Giving triangle $b$ the height $h_b$ multiplies $E_b$ by $h_b$, just as a microphone with the gain
+# $R_b = h_b$ would. So $c_q$ grows by
+#
+# $$\sum_b \phi_q[b]\, \log h_b.$$
+#
+# This amount is the same for every frame, and cancels when we subtract one frame's MFCCs from another's.
+
+# %%
+heights = 2 / (corners[2:] - corners[:-2])  # every area becomes 1
+two = energies[np.argsort(energies.sum(axis=1))[-2:]]  # the loudest frames
+plain = np.log(two) @ dct[:count].T
+scaled = np.log(two * heights) @ dct[:count].T
+agrees(scaled[0] - scaled[1], plain[0] - plain[1], "triangles of height 1")
 
 # %% [markdown]
 # ```{solution-end}
