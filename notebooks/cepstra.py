@@ -2,384 +2,925 @@
 # (cepstra)=
 # # Octave and linear-prediction cepstra
 #
-# A sung note has two ingredients. The vocal folds give a buzz, whose harmonics set the pitch. The
-# throat and mouth filter it, and their resonances, the *formants*, set the vowel and much of the
-# singer's colour. {cite:t}`maddage2004` describe a singer with one set of features for each:
-# octave-scale cepstral coefficients (OSCC) for the harmonics, and linear-prediction cepstral
-# coefficients (LPCC) for the formants. Both are relatives of {ref}`MFCC <mfcc>`.
-#
-# Can the two ingredients really be pulled apart? Below, the filter found by this chapter's method
-# is driven by noise in place of the singer's buzz. The tune goes and the vowels stay. Everything on
-# this page is computed in this build.
+# A sung note has two ingredients. The vocal folds are a *source*, whose buzz sets the pitch. The throat
+# and mouth are a *filter*, whose resonances set the vowel and much of the singer's colour. Can we
+# measure each ingredient from the sound alone? {cite:t}`maddage2004` describe a singer with one kind of
+# feature for each, and this chapter derives both kinds.
 
 # %% tags=["parameters"]
-order = 16  # poles of the linear predictor
+audio = ""  # the path of your own recording; empty for the book's singer
+start = None  # in seconds; None takes the loudest stretch of your recording
+seconds = 10.0  # how much of the recording to use, at most
+frame_length = 800  # samples in a frame: a tenth of a beat of 0.5 s
+bank = "recalled"  # or "4 per octave", "10 per octave", "recalled, no bass"
+count = 12  # octave-scale coefficients, not counting c_0
+order = 16  # past samples that the linear predictor uses
 
-# %% tags=["hide-input"]
+# %% [markdown]
+# Here is a singer, and then the singer's measured filter with noise in place of the buzz.
+
+# %% tags=["remove-input"]
+from dataclasses import replace
+
 import matplotlib.pyplot as plt
 import numpy as np
-from scipy.linalg import toeplitz
 from scipy.signal import lfilter
 
 from sidlib import spectral
-from sidlib.book.display import Frame, explore, figure, glue, listen, setup
+from sidlib.book import display as show
+from sidlib.book.checks import check
+from sidlib.book.diagrams import pipeline
+from sidlib.book.inputs import excerpt
 from sidlib.corpora import starter
-from sidlib.features.cepstra import OCTAVE_LIMITS, frame_cepstra, octave_edges, oscc
-from sidlib.features.lpc import autocorrelation, frame_lpcc, levinson
+from sidlib.features.cepstra import OCTAVE_LIMITS, frame_cepstra
+from sidlib.features.lpc import autocorrelation, levinson
 from sidlib.io.audio import accompany
 
-setup()
-sr, length = 16000, 800  # 50 ms, a tenth of a beat at 120 BPM
-singer = starter.singing()[0]
-voice = singer.load()
+show.setup()
+sr = 16000
+voice, source = excerpt(
+    audio, starter.singing()[0], seconds=seconds, start=start, shortest=1
+)
+
 rng = np.random.default_rng(0)
+hop, whisper = frame_length // 2, np.zeros(len(voice))
+overlapping = spectral.frames(voice, frame_length, hop)
+fitted = levinson(autocorrelation(overlapping, order=order))
+window_energy = np.sum(np.hamming(frame_length) ** 2)
+fade = np.hanning(frame_length) ** 0.5
+for t, (weights, energy) in enumerate(zip(*fitted, strict=True)):
+    noise = rng.normal(0, np.sqrt(energy / window_energy), frame_length)
+    shaped = lfilter([1], [1, *-weights], noise)
+    whisper[t * hop : t * hop + frame_length] += fade * shaped
+show.listen(
+    {"The recording": voice, "Its filter, driven by noise": whisper},
+    sr=sr,
+    source=source,
+)
 
-hop, whisper = length // 2, np.zeros(len(voice))
-fitted = levinson(autocorrelation(spectral.frames(voice, length, hop), order=order))
-for t, (predictor, error) in enumerate(zip(*fitted, strict=True)):
-    noise = rng.normal(
-        0, np.sqrt(error / (0.4 * length)), length
-    )  # the window keeps 0.4 of the power
-    whisper[t * hop :][:length] += lfilter([1], [1, *-predictor], noise) * np.hanning(length) ** 0.5
-listen({"The singer": voice, "The same filters, driven by noise": whisper}, sr=sr, source=singer)
+# %% [markdown]
+# The tune goes and the vowels stay, so the filter can indeed be measured apart from the source.
+#
+# ## The two methods in outline
+#
+# Recall the {ref}`source and filter <mfcc-source-filter>` of a voice. The source puts energy at the
+# *harmonics*, the whole multiples of the pitch. The filter's resonances, the *formants*, shape the
+# *envelope*, which is the smooth curve through the harmonics. Both of this chapter's features are
+# *cepstra*, as MFCCs are: they describe a log spectrum by the amounts of a few cosines. They differ in
+# how they smooth the spectrum first ({numref}`cepstra-pipeline`).
+#
+# - *Octave-scale cepstral coefficients* (OSCCs) use a bank of triangles that is laid out by musical
+#   octaves. The paper uses them to describe the harmonics.
+# - *Linear-prediction cepstral coefficients* (LPCCs) fit a resonating filter to the samples. The paper
+#   uses them to describe the formants.
 
-frames = spectral.frames(voice, length, length)
-frames = frames[frames.std(axis=1) > 0.5 * voice.std()]  # the sung ones
-frame = frames[frames.std(axis=1).argmax()].astype(float)
-x = frame * np.hamming(length)
+# %% tags=["hide-input"]
+show.figure(
+    "cepstra-pipeline",
+    pipeline(
+        "(A windowed frame)",
+        ["Fourier transform", "Autocorrelation"],
+        ["Add magnitudes in octave-scale bands", "Levinson–Durbin recursion"],
+        ["(Band values)", "(Predictor weights)"],
+        ["Logarithm and cosine transform", "Cepstral recursion"],
+        ["(OSCCs)", "(LPCCs)"],
+    ),
+    caption="Two ways from a frame to a cepstrum. The chapter follows the left branch first, and then each step of the right branch.",
+    alt="A flow chart with two branches. One goes through a Fourier transform, octave bands, a logarithm and a cosine transform to OSCCs. The other goes through the autocorrelation, the Levinson-Durbin recursion and the cepstral recursion to LPCCs.",
+)
+show.glue("cepstra-frame-ms", 1000 * frame_length / sr, ".3g")
+
+# %% [markdown]
+# We shall work on a single frame: the loudest frame of the recording, which lasts
+# {glue:text}`cepstra-frame-ms` ms. We multiply it by a Hamming window {eq}`mfcc-hamming`, and call the
+# result $x[n]$. In the code, `voice` holds the recording's samples, and `sr` is their sample rate $f_s$.
+
+# %%
+import numpy as np
+
+from sidlib import spectral
+from sidlib.book.checks import agrees, check
+
+frames = spectral.frames(voice, frame_length, frame_length)
+loudest = frames.std(axis=1).argmax()
+frame = frames[loudest].astype(float)
+x = frame * np.hamming(frame_length)
+print(f"the frame starts at {loudest * frame_length / sr:.2f} s")
 
 # %% [markdown]
 # ## Cepstra on an octave scale
 #
-# MFCC sums a spectrum under triangles, takes logarithms and applies a cosine transform. OSCC does
-# the same with other triangles. Music repeats by the octave, so the frequency axis is cut at 128,
-# 256, 512 Hz and so on, and each octave gets a set number of evenly spaced triangles. The paper does
-# not say how many. By default `sidlib` uses counts that we recall from the authors' later work and
-# could not verify: 6 below 128 Hz, then 8, 12, 12, 8, 8 and 6, and 4 more for audio that reaches past
-# 8,192 Hz. We call this the *recalled bank*, and {ref}`come back to the choice <cepstra-which-bank>`.
-# The paper also sums magnitudes, where {eq}`mfcc-energy` sums their squares. With $\Lambda_b$ for
-# triangle $b$,
+# ### The bank
 #
-# $$
-# E_b = \sum_k \Lambda_b(f_k)\,\bigl|X[t,k]\bigr| .
-# $$ (cepstra-oscc)
+# An *octave* is a doubling of frequency, and a musical scale repeats in every octave. So we cut the
+# frequency axis at 128, 256, 512 Hz and so on. We cut each octave again into equal slices, and put the
+# peak of one triangle in the middle of each slice. As in the mel bank, each triangle falls to zero at the
+# peaks of its two neighbours.
 #
-# The cosine transform of $\log E_b$, {eq}`mfcc-dct`, gives the $c_q$ as before. We leave out $c_0$,
-# the one coefficient that depends on the level. In the code, `x` is the singer's loudest 50 ms
-# under a Hamming window.
-
-# %%
-edges = octave_edges(sr)
-bank = spectral.filter_bank(edges, sr=sr, n_fft=1024)
-B = bank.shape[1]
-E = np.abs(np.fft.rfft(x, 1024)) @ bank
-q, b = np.arange(1, 13)[:, None], np.arange(B)
-c = np.sqrt(2 / B) * np.cos(np.pi * q * (b + 0.5) / B) @ np.log(E)
-assert np.allclose(c, oscc(frame[None], count=13)[0, 1:], atol=1e-3)
+# Take four triangles to the octave. The octave from 128 to 256 Hz has slices 32 Hz wide, so its peaks lie
+# at 144, 176, 208 and 240 Hz. The next octave has slices 64 Hz wide, with peaks at 288, 352, 416 and
+# 480 Hz. The triangle that peaks at 240 Hz therefore stands on 208 Hz and 288 Hz.
+#
+# The paper does not say how many triangles each octave has, so sidlib offers four banks. The *recalled*
+# bank has counts that we recall from the authors' later work, and could not verify. It is sidlib's
+# default. We {ref}`return to the choice of bank <cepstra-which-bank>` below.
+#
+# | Bank | Triangles below 128 Hz | Triangles in the six octaves from 128 Hz | Triangles above 8,192 Hz |
+# |:--|:--|:--|:--|
+# | 4 per octave | 0 | 4 in each | 4 |
+# | 10 per octave | 0 | 10 in each | 10 |
+# | Recalled | 6 | 8, 12, 12, 8, 8, 6 | 4 |
+# | Recalled, no bass | 0 | 8, 12, 12, 8, 8, 6 | 4 |
+#
+# Our audio holds nothing above $f_s/2$, which is 8,000 Hz. So the sixth octave ends there, and the last
+# column of the table is not used. {numref}`cepstra-banks` draws two of the banks.
 
 # %% tags=["hide-input"]
-mels = spectral.mel_edges(B, low=0, high=sr / 2)
-banks = {
-    "Octave scale: 4 per octave": octave_edges(sr, "4 per octave"),
-    "Octave scale: the recalled bank": edges,
+from sidlib.features.cepstra import BANKS, octave_edges
+
+recalled, four = octave_edges(sr), octave_edges(sr, "4 per octave")
+mels = spectral.mel_edges(len(recalled) - 2, low=0, high=sr / 2)
+drawn = {
+    "Octave scale: 4 per octave": four,
+    "Octave scale: the recalled bank": recalled,
     "Mel scale": mels,
 }
-fig, axes = plt.subplots(3, sharex=True, figsize=(7.5, 4.4))
-for ax, (title, corners), colour in zip(axes, banks.items(), ("C2", "C0", "C1"), strict=True):
-    for band in range(len(corners) - 2):
-        ax.semilogx(np.maximum(corners[band : band + 3], 1), [0, 1, 0], color=colour, linewidth=0.8)
-    ax.set(title=title, ylabel="Weight", xlim=(60, 8200))
+fig, axes = plt.subplots(3, sharex=True, figsize=(7.5, 4))
+for row, (title, corners) in enumerate(drawn.items()):
+    rise = np.arange(len(corners)) % 2
+    for zigzag in (rise, 1 - rise):
+        heights = np.pad(zigzag[1:-1], 1)
+        axes[row].plot(np.maximum(corners, 1), heights, f"C{row}", lw=0.8)
+    axes[row].set(title=title, ylabel="Weight")
+axes[-1].set(xscale="log", xlim=(60, 8200), xlabel="Frequency (Hz)")
 axes[-1].set_xticks([64, *OCTAVE_LIMITS[1:-1]], [64, *OCTAVE_LIMITS[1:-1]])
 axes[-1].minorticks_off()
-axes[-1].set_xlabel("Frequency (Hz)")
-figure(
+show.figure(
     "cepstra-banks",
     fig,
-    caption="Two octave banks, and a mel bank with as many triangles as the recalled one, on a logarithmic axis.",
+    caption="Two octave banks, and a mel bank with as many triangles as the recalled bank. The axis is logarithmic, so every octave has the same width.",
     alt="Three rows of triangular filters. The first is equally sparse in every octave; the recalled bank is densest between 256 and 1024 Hz; the mel bank is sparse at the bottom and dense at the top.",
 )
-low = [int(np.sum(corners[1:-1] < 1024)) for corners in (edges, mels)]
-assert low[0] > 1.5 * low[1]
-glue("cepstra-bands", B)
-glue("cepstra-low-octave", low[0])
-glue("cepstra-low-mel", low[1])
+check(
+    four[1:9] == [144, 176, 208, 240, 288, 352, 416, 480],
+    "The peaks of the first two octaves are as worked by hand",
+)
+check(
+    list(BANKS.values())
+    == [
+        (0, *[4] * 7),
+        (0, *[10] * 7),
+        (6, 8, 12, 12, 8, 8, 6, 4),
+        (0, 8, 12, 12, 8, 8, 6, 4),
+    ],
+    "The table of banks matches sidlib's",
+)
+low = [int(np.sum(corners[1:-1] < 1024)) for corners in (recalled, mels)]
+check(low[0] > 1.5 * low[1], "The recalled bank has far more low triangles")
+show.glue("cepstra-bands", len(recalled) - 2)
+show.glue("cepstra-low-octave", low[0])
+show.glue("cepstra-low-mel", low[1])
 
 # %% [markdown]
-# Of {glue:text}`cepstra-bands` triangles, the recalled bank spends {glue:text}`cepstra-low-octave`
-# below 1,024 Hz, where the notes of a song lie, and the mel bank {glue:text}`cepstra-low-mel`. The
-# low triangles are narrow enough to fall between a voice's harmonics, so their energies depend on
-# the pitch as well as the vowel. The more coefficients we keep, the more of that detail survives.
+# The recalled bank has {glue:text}`cepstra-bands` triangles, and {glue:text}`cepstra-low-octave` of them
+# peak below 1,024 Hz, where the notes of a song lie. A mel bank of the same size has only
+# {glue:text}`cepstra-low-mel` there. The octave bank's low triangles are narrow enough to fall between a
+# voice's harmonics, so their values depend on the pitch as well as on the vowel. For MFCCs that was a
+# fault, but here it is the purpose. The more coefficients we keep, the more of this detail survives.
 #
+# ### The coefficients
+#
+# Write $X[k]$ for the frame's Fourier transform at bin $k$, and $\Lambda_b(f_k)$ for the height of
+# triangle $b$ at that bin's frequency. The paper adds up the magnitudes under each triangle, whereas the
+# MFCCs of {eq}`mfcc-energy` add up their squares:
+#
+# $$E_b = \sum_k \Lambda_b(f_k)\,\bigl|X[k]\bigr|.$$ (cepstra-oscc)
+#
+# The rest is the same as for MFCCs. With $B$ bands, the cosine transform {eq}`mfcc-dct` of the logarithms
+# gives, for $q \ge 1$,
+#
+# $$c_q = \sqrt{\frac{2}{B}}\, \sum_{b=0}^{B-1} \cos\frac{\pi q\,(b + \tfrac12)}{B}\, \log E_b.$$
+#
+# We leave out $c_0$, the one coefficient that changes with the recording's volume.
+
+# %%
+from sidlib.features.cepstra import octave_edges, oscc
+
+corners = octave_edges(sr, bank)
+B = len(corners) - 2
+
+# Pad the frame with zeros until even the narrowest triangle holds a bin.
+narrowest = np.min(corners[2:] - corners[:-2])
+n_fft = 2 ** int(np.ceil(np.log2(max(frame_length, sr / narrowest + 1))))
+triangles = spectral.filter_bank(corners, sr=sr, n_fft=n_fft)
+
+E = np.abs(np.fft.rfft(x, n_fft)) @ triangles
+q, b = np.arange(1, count + 1)[:, None], np.arange(B)
+c = np.sqrt(2 / B) * np.cos(np.pi * q * (b + 0.5) / B) @ np.log(E)
+print(f"{B} bands; the first OSCCs are", c[:4].round(2))
+
+theirs = oscc(frame[None], count=count + 1, bank=bank)[0, 1:]
+agrees(c, theirs, "sidlib's oscc", tol=1e-3)
+
+# %% [markdown]
 # (cepstra-which-bank)=
 # ### Which bank is the paper's?
 #
-# To judge the paper we need the bank that adds least to its text. The text says that the triangles
-# are placed in octaves of the linear frequency scale, and that instruments spread from about 100 Hz
-# upwards. It says nothing of some octaves having more triangles than others, or of a band that reaches
-# down to 0 Hz, which is not an octave. So our *primary* bank starts at 128 Hz and treats every octave
-# alike. The paper takes up to 20 coefficients after $c_0$, which needs at least 21 triangles. Our
-# 16 kHz audio has six octaves above 128 Hz, so the fewest that will do is 4 per octave.
+# To judge the paper fairly, we need the bank that adds least to the paper's own text. We call that bank
+# the *primary* bank, and we reach it in three steps.
 #
-# Three other banks are tested beside it: 10 per octave, the recalled bank, and the recalled bank
-# without its triangles below 128 Hz. `oscc` takes any of them as its `bank`. We chose the primary
-# bank before the tests that
-# {ref}`decide the claims <claim-m3>`, but we had already seen the recalled
-# bank do worst in trials on the UltraStar songs.
+# 1. The paper places its triangles in octaves, and says that instruments spread from about 100 Hz
+#    upward. A band that reaches down to 0 Hz is not an octave. So the primary bank starts at 128 Hz.
+# 2. The paper never says that some octaves have more triangles than others. So the primary bank treats
+#    every octave alike.
+# 3. The paper takes up to 20 coefficients after $c_0$, which needs at least 21 triangles. We have six
+#    octaves, so three triangles in each would be too few.
+#
+# The primary bank is therefore **4 per octave**. The other three banks are tested beside it when we
+# {ref}`compare OSCCs with MFCCs <claim-m3>`.
 #
 # ## Predicting a sample from the past
 #
-# LPCC takes another road to the spectrum's outline {cite}`makhoul1975`. A resonance rings, so its
-# next sample follows from the last few. Predict each sample of a windowed frame from the $P$ before
-# it, where $P$ is the predictor's *order*, and call what is left over $e[n]$:
+# LPCCs start from a different observation {cite:p}`makhoul1975`. A resonance rings at a steady frequency,
+# and the next sample of a steady tone follows from the samples before it.
 #
-# $$
-# e[n] = x[n] - \sum_{i=1}^{P} \alpha_i\, x[n-i] .
-# $$ (cepstra-residual)
+# To see this, take a tone of frequency $f$. Its angle advances by $\omega = 2\pi f/f_s$ in each sample, so
+# the tone is $\cos(\omega n)$. The rule for a sum of two cosines says that
 #
-# Take $x$ to be zero outside the frame, and choose the $\alpha_i$ to minimise
-# $\varepsilon = \sum_n e[n]^2$. The derivative with respect to $\alpha_\ell$ is
-# $-2\sum_n e[n]\,x[n-\ell]$. Set it to zero, substitute {eq}`cepstra-residual`, and write
-# $r[\ell] = \sum_n x[n]\,x[n-\ell]$ for the autocorrelation, which is the same at $\ell$ and
-# $-\ell$:
+# $$\begin{aligned}
+# &\cos(\omega n) + \cos\bigl(\omega(n-2)\bigr) \\
+# &\quad = 2\cos(\omega)\, \cos\bigl(\omega(n-1)\bigr).
+# \end{aligned}$$
 #
-# $$
-# \sum_{i=1}^{P} \alpha_i\, r[\ell-i] = r[\ell], \qquad \ell = 1, \dots, P .
-# $$ (cepstra-normal)
+# Each sample of the tone is therefore $2\cos\omega$ times the previous sample, less the sample before
+# that. Two weights predict the tone perfectly, and the weights reveal its frequency. A voice has several
+# resonances, so we shall need about two weights for each.
 #
-# These are $P$ linear equations for the $P$ weights. To find the least error, expand one factor of
-# $\sum_n e[n]\,e[n]$ by {eq}`cepstra-residual`. Each delayed term gives a sum that we have just set
-# to zero, which leaves $\varepsilon = \sum_n e[n]\,x[n] = r[0] - \sum_i \alpha_i\, r[i]$.
+# ### The best weights
+#
+# Predict each sample of the frame as a weighted sum of the $P$ samples before it. This is *linear
+# prediction*, and $P$ is the predictor's *order*. With weights $\alpha_1, \dots, \alpha_P$, the part of
+# the sample that we fail to predict is the *residual*
+#
+# $$e[n] = x[n] - \sum_{j=1}^{P} \alpha_j\, x[n-j].$$ (cepstra-residual)
+#
+# We take $x[n]$ to be zero outside the frame, and let every sum over $n$ run over all whole numbers. The
+# best weights are those that leave the least energy in the residual. We call that energy the *error*:
+#
+# $$\varepsilon = \sum_n e[n]^2.$$
+#
+# Pick one weight $\alpha_\ell$. By {eq}`cepstra-residual`, the slope of $e[n]$ with respect to that weight
+# is $-x[n-\ell]$. The chain rule then gives
+#
+# $$\frac{\partial\varepsilon}{\partial\alpha_\ell} = -2\sum_n e[n]\, x[n-\ell].$$
+#
+# The error is a bowl-shaped function of the weights, so it is least where all these slopes are zero. For
+# each $\ell$ from 1 to $P$, we need
+#
+# $$\sum_n e[n]\, x[n-\ell] = 0.$$ (cepstra-orthogonal)
+#
+# Write out $e[n]$ by {eq}`cepstra-residual`, and move the terms that hold weights to one side:
+#
+# $$\begin{aligned}
+# &\sum_{j=1}^{P} \alpha_j \sum_n x[n-j]\, x[n-\ell] \\
+# &\quad = \sum_n x[n]\, x[n-\ell].
+# \end{aligned}$$
+#
+# Each sum over $n$ multiplies the frame by a delayed copy of itself. Such a sum is called the
+# *autocorrelation*, and the delay $\ell$ is its *lag*:
+#
+# $$r[\ell] = \sum_n x[n]\, x[n-\ell].$$ (cepstra-autocorrelation)
+#
+# Because $n$ runs over all whole numbers, only the distance between the two copies matters. So
+# $r[-\ell] = r[\ell]$, and the inner sum on the left above is $r[\ell-j]$. We arrive at the *normal
+# equations*, one for each $\ell$ from 1 to $P$:
+#
+# $$\sum_{j=1}^{P} \alpha_j\, r[\ell-j] = r[\ell].$$ (cepstra-normal)
+#
+# These are $P$ linear equations for the $P$ weights.
+#
+# ### The least error
+#
+# How much error do the best weights leave? In $\varepsilon = \sum_n e[n]\,e[n]$, write out the second
+# factor by {eq}`cepstra-residual`:
+#
+# $$\begin{aligned}
+# \varepsilon = {} & \sum_n e[n]\, x[n] \\
+# & - \sum_{j=1}^{P} \alpha_j \sum_n e[n]\, x[n-j].
+# \end{aligned}$$
+#
+# By {eq}`cepstra-orthogonal`, every sum over $n$ in the second line is zero. In the first line, write out
+# $e[n]$ once more, and use {eq}`cepstra-autocorrelation`:
+#
+# $$\varepsilon = r[0] - \sum_{j=1}^{P} \alpha_j\, r[j].$$ (cepstra-error)
+#
+# ### A toy frame by hand
+#
+# Take the frame $x = (1, 2, 1)$ and the order $P = 2$. The autocorrelation is
+#
+# $$\begin{aligned}
+# r[0] &= 1 \cdot 1 + 2 \cdot 2 + 1 \cdot 1 = 6, \\
+# r[1] &= 2 \cdot 1 + 1 \cdot 2 = 4, \\
+# r[2] &= 1 \cdot 1 = 1.
+# \end{aligned}$$
+#
+# The normal equations {eq}`cepstra-normal` are
+#
+# $$\begin{aligned}
+# 6\,\alpha_1 + 4\,\alpha_2 &= 4, \\
+# 4\,\alpha_1 + 6\,\alpha_2 &= 1.
+# \end{aligned}$$
+#
+# Their solution is $\alpha_1 = 1$ and $\alpha_2 = -\tfrac12$. By {eq}`cepstra-error`, the error is
+# $6 - 4 + \tfrac12 = \tfrac52$. The code repeats this, and then does the same for the sung frame.
+
 
 # %%
-r = np.correlate(x, x, "full")[length - 1 :][: order + 1]
-alpha = np.linalg.solve(toeplitz(r[:-1]), r[1:])
+def autocorrelate(x, P):
+    return np.correlate(np.pad(x, (0, P)), x, "valid")  # r[0] to r[P]
+
+
+def solve_normal(r):
+    lags = np.arange(len(r) - 1)
+    return np.linalg.solve(r[np.abs(lags[:, None] - lags)], r[1:])
+
+
+toy_r = autocorrelate([1, 2, 1], 2)
+toy_alpha = solve_normal(toy_r)
+print("toy frame: r =", toy_r, "and the weights are", toy_alpha)
+
+r = autocorrelate(x, order)
+alpha = solve_normal(r)
 e = np.convolve(x, [1, *-alpha])
-assert np.allclose([e[j : j + length] @ x for j in range(1, order + 1)], 0)
-assert np.isclose(e @ e, r[0] - alpha @ r[1:])
+print(f"sung frame: the residual keeps {e @ e / r[0]:.2%} of the energy")
+agrees(e @ e, r[0] - alpha @ r[1:], "the formula for the error", tol=1e-5)
+
+# %% tags=["remove-cell"]
+check(
+    np.allclose([*toy_r, *toy_alpha], [6, 4, 1, 1, -0.5]),
+    "The toy's normal equations go as they do by hand",
+)
+delayed = [e[j : j + frame_length] @ x / r[0] for j in range(1, order + 1)]
+check(np.isclose(delayed, 0), "Every slope of the error is zero")
 
 # %% [markdown]
-# Now read {eq}`cepstra-residual` backwards. Write $z = \exp(\mathrm{i}\omega)$ for the point on the
-# unit circle at the angle $\omega = 2\pi f/f_s$. A delay of one sample multiplies a spectrum by
-# $z^{-1}$. So the spectrum of $e$ is that of $x$ times $A(z) = 1 - \sum_i \alpha_i z^{-i}$, and the
-# frame is the leftover passed through the filter $1/A(z)$. Prediction has removed what it can,
-# which leaves $e$ with a nearly flat spectrum of power $\varepsilon$. The frame's outline, or
-# *envelope*, is therefore $\sqrt\varepsilon\,/\,|A|$. It peaks where $z$ passes close to a root of
-# $A$. The $P$ roots are the filter's *poles*. Complex ones come in conjugate pairs, so there can be
-# up to $P/2$ peaks.
+# ## The predictor is the filter
+#
+# What has prediction to do with formants? Rearrange {eq}`cepstra-residual`:
+#
+# $$x[n] = e[n] + \sum_{j=1}^{P} \alpha_j\, x[n-j].$$ (cepstra-synthesis)
+#
+# This line says how to make the frame. The residual goes in, and a weighted sum of the past outputs is
+# fed back and added to it. **The residual plays the part of the source, and the feedback plays the part of
+# the filter.** To make the second clip at the top of the page,
+# we put noise in place of $e[n]$ in each frame.
+#
+# ### The envelope
+#
+# To see which frequencies this filter strengthens, we take spectra. With $\mathrm{i} = \sqrt{-1}$,
+# abbreviate
+#
+# $$u = \exp(-\mathrm{i}\omega).$$
+#
+# (Books on signal processing write $z^{-1}$ for $u$.) The frame's Fourier transform {eq}`task-dft`, at any
+# angle $\omega$, is then a polynomial in $u$:
+#
+# $$X(u) = \sum_n x[n]\, u^n.$$
+#
+# Delaying the frame by $j$ samples raises every power of $u$ by $j$:
+#
+# $$\sum_n x[n-j]\, u^n = u^j\, X(u).$$
+#
+# Now multiply {eq}`cepstra-residual` by $u^n$ and sum over $n$. The left side becomes the residual's
+# spectrum, which we call $X_\text{res}$:
+#
+# $$X_\text{res}(u) = X(u) - \sum_{j=1}^{P} \alpha_j\, u^j\, X(u).$$
+#
+# Every term on the right holds $X(u)$. We give a name to the polynomial that multiplies it:
+#
+# $$A(u) = 1 - \sum_{j=1}^{P} \alpha_j\, u^j.$$ (cepstra-polynomial)
+#
+# So $X_\text{res} = A\,X$. Divide by $A$, and take magnitudes:
+#
+# $$|X(u)| = \frac{|X_\text{res}(u)|}{|A(u)|}.$$
+#
+# The residual's spectrum has hardly any broad peaks, because a broad peak would be a resonance, which the
+# predictor could have used to lower the error. The residual does keep the harmonics. They come from the
+# waveform's repeating once in every period of the pitch, and the predictor does not look that far back.
+#
+# To get the envelope without the harmonics, we replace $|X_\text{res}|^2$ by its average over all
+# frequencies. By Parseval's theorem, that average is the residual's energy, $\varepsilon$. Hence
+#
+# $$\text{envelope} = \frac{\sqrt\varepsilon}{|A(u)|}.$$ (cepstra-outline)
+#
+# {numref}`cepstra-split` shows the sung frame, split into its filter and its source.
 
 # %% tags=["hide-input"]
-frequency = np.fft.rfftfreq(4096, 1 / sr) / 1000
-spectrum = 20 * np.log10(np.abs(np.fft.rfft(x, 4096)))
+kilohertz = np.fft.rfftfreq(4096, 1000 / sr)
 
 
-def envelope_frame(poles):
-    (predictor,), (error,) = levinson(autocorrelation(frame[None], order=poles))
-    envelope = 10 * np.log10(error / np.abs(np.fft.rfft([1, *-predictor], 4096)) ** 2)
-    fig, ax = plt.subplots()
-    ax.plot(frequency, spectrum - spectrum.max(), color="0.65", linewidth=0.8, label="Spectrum")
-    ax.plot(frequency, envelope - spectrum.max(), color="C1", linewidth=2, label="Envelope")
-    ax.set(xlabel="Frequency (kHz)", ylabel="Level (dB)", xlim=(0, 8), ylim=(-90, 8))
+def level(samples):
+    """The spectrum of some samples, in dB."""
+    return 20 * np.log10(np.abs(np.fft.rfft(samples, 4096)) + 1e-10)
+
+
+top = level(x).max()
+residual_level = 10 * np.log10(e @ e) - top
+fig, axes = plt.subplots(2, 2, figsize=(7.5, 4), width_ratios=(2, 3))
+rows = {
+    "The frame": (x, residual_level - level([1, *-alpha])),
+    "The residual": (e, np.full(len(kilohertz), residual_level)),
+}
+for (left, right), (title, (wave, curve)) in zip(
+    axes, rows.items(), strict=True
+):
+    left.plot(1000 * np.arange(len(wave)) / sr, wave / np.abs(x).max(), lw=0.7)
+    left.set(title=title, ylabel="Relative pressure")
+    right.plot(kilohertz, level(wave) - top, "0.6", lw=0.8)
+    right.plot(kilohertz, curve, "C1", lw=2)
+    right.set(title="Its spectrum", ylabel="Level (dB)")
+    right.set(xlim=(0, 8), ylim=(-90, 8))
+left.set_xlabel("Time (ms)")
+right.set_xlabel("Frequency (kHz)")
+show.figure(
+    "cepstra-split",
+    fig,
+    caption=r"Above, the sung frame, with the envelope $\sqrt\varepsilon/|A|$ drawn over its spectrum. Below, the residual, with the level $\sqrt\varepsilon$ drawn over its spectrum. The residual is much weaker than the frame (note its scale). It has a spike in each period of the pitch. Its spectrum has lost the formants, and kept the harmonics.",
+    alt="A repeating waveform whose spiky spectrum follows a curve with several peaks; beneath it a weak, noisy waveform whose spiky spectrum follows a horizontal line.",
+)
+
+# %% [markdown]
+# ### Poles and formants
+#
+# The envelope peaks where $|A|$ is small. $A$ is an ordinary polynomial, so we may put in any complex
+# number for $u$; for example, $A(0) = 1$. A polynomial of degree $P$ splits into $P$ factors, and we can write
+# them so that each is 1 at $u = 0$:
+#
+# $$A(u) = \prod_{j=1}^{P} (1 - z_j\, u).$$ (cepstra-factors)
+#
+# The complex numbers $z_j$ are the filter's *poles*. At any frequency $|u| = 1$, so dividing a factor by $u$ does not
+# change its magnitude:
+#
+# $$|1 - z_j\, u| = |\exp(\mathrm{i}\omega) - z_j|.$$
+#
+# The right side is a distance in the complex plane. As the frequency rises, the point
+# $\exp(\mathrm{i}\omega)$ travels round the circle of radius 1, the *unit circle*. Whenever the point
+# passes close to a pole, one factor of $A$ becomes small, and the envelope peaks. So a pole's angle gives
+# the frequency of a formant, and the closer the pole is to the circle, the sharper that formant is
+# ({numref}`cepstra-circle`).
+#
+# The weights are real, so the poles that are not real come in mirrored pairs, above and below the real
+# axis. Each pair makes one resonance, and a predictor of order $P$ can draw up to $P/2$ resonances. For the
+# toy frame,
+#
+# $$\begin{aligned}
+# A(u) &= 1 - u + \tfrac12 u^2 \\
+# &= \bigl(1 - \tfrac{1+\mathrm{i}}{2}\,u\bigr)\bigl(1 - \tfrac{1-\mathrm{i}}{2}\,u\bigr).
+# \end{aligned}$$
+#
+# The toy's poles are $(1 \pm \mathrm{i})/2$. They lie at the angles $\pm\pi/4$, well inside the circle, so
+# they make one broad resonance near the frequency $f_s/8$.
+
+# %% tags=["hide-input"]
+check(
+    np.allclose(np.poly([0.5 + 0.5j, 0.5 - 0.5j]), [1, *-toy_alpha]),
+    "The toy's poles are as worked by hand",
+)
+roots = np.roots([1, *-alpha])
+circle = np.exp(2j * np.pi * np.linspace(0, 1, 200))
+fig, ax = plt.subplots(figsize=(3.7, 3.3))
+ax.plot(circle.real, circle.imag, "0.6", lw=1)
+ax.plot(roots.real, roots.imag, "C1x", markeredgewidth=1.5)
+for kilo in range(0, 9, 2):
+    point = np.exp(2j * np.pi * 1000 * kilo / sr)
+    ax.plot(point.real, point.imag, "C0.")
+    place = 1.33 * point.real, 1.16 * point.imag
+    ax.text(*place, f"{kilo} kHz", c="C0", ha="center", va="center")
+ax.set(xlabel="Real part", ylabel="Imaginary part", aspect="equal")
+ax.set(xlim=(-1.65, 1.65), ylim=(-1.1, 1.3))
+show.figure(
+    "cepstra-circle",
+    fig,
+    caption="The poles of the sung frame's filter (crosses), and the unit circle marked with frequencies. A pole near the circle makes a peak in the envelope at the frequency beside it.",
+    alt="Crosses just inside a circle, mirrored above and below the horizontal axis. The upper half of the circle is marked from 0 kHz at the right to 8 kHz at the left.",
+)
+
+# %% [markdown]
+# The order decides how much detail the envelope has. Move the slider to compare orders.
+
+# %% tags=["hide-input"]
+spectrum = level(x) - top
+
+
+def position(P):
+    (weights,), (energy,) = levinson(autocorrelation(frame[None], order=P))
+    curve = 10 * np.log10(energy) - level([1, *-weights]) - top
+    fig, ax = plt.subplots(figsize=(7.5, 2.4))
+    ax.plot(kilohertz, spectrum, "0.6", lw=0.8, label="Spectrum")
+    ax.plot(kilohertz, curve, "C1", lw=2, label="Envelope")
+    ax.set(xlabel="Frequency (kHz)", ylabel="Level (dB)")
+    ax.set(xlim=(0, 8), ylim=(-90, 8))
     ax.legend(loc="upper right")
-    return Frame(str(poles), fig)
+    return show.Frame(str(P), fig)
 
 
-explore(
+orders = sorted(P for P in {2, 6, 16, order, 160} if frame_length > P)
+show.explore(
     "cepstra-envelope",
-    map(envelope_frame, (2, 6, 16, 40, 160)),
+    map(position, orders),
     name="Order P",
-    start=2,
-    caption="One sung frame and its envelope. A low order gives only the tilt, 16 finds the formants, and a very high order starts to trace single harmonics.",
+    start=orders.index(order),
+    caption="The sung frame and its envelope. An order of 2 can draw only one resonance, and an order of 16 finds the formants. At 160 the predictor looks back further than one period of the pitch, and the envelope traces single harmonics.",
     alt="A spiky spectrum with a smooth curve running along its peaks",
 )
 
 # %% [markdown]
 # ## The Levinson–Durbin recursion
 #
-# A general solver needs about $P^3$ operations for {eq}`cepstra-normal`. We can do with $P^2$, by
-# growing the predictor one order at a time. Write the best filter of order $p$ as
-# $\mathbf{a} = (a_0, \dots, a_p) = (1, -\alpha_1, \dots, -\alpha_p)$, with error $\varepsilon_p$,
-# and let $\mathbf{R}$ have $r[\ell-i]$ in row $\ell$ and column $i$. The equations above say that
-# $\mathbf{R}\mathbf{a}$ is $\varepsilon_p$ followed by zeros. Append a zero to $\mathbf{a}$ and
-# enlarge $\mathbf{R}$: only the new last row can go wrong. And since $\mathbf{R}$ is unchanged when
-# its rows and columns are both reversed, the reversed vector $\overleftarrow{\mathbf{a}}$ gives the
-# reversed result:
+# A general solver needs about $P^3$ operations for the normal equations, and a song has thousands of
+# frames. The *Levinson–Durbin recursion* needs only about $P^2$. It starts with a predictor of order 0, and
+# raises the order one step at a time.
 #
-# $$
-# \mathbf{R}\begin{pmatrix}\mathbf{a}\\ 0\end{pmatrix} = \begin{pmatrix}\varepsilon_p\\ \mathbf{0}\\ \delta\end{pmatrix},
-# \qquad
-# \mathbf{R}\begin{pmatrix}0\\ \overleftarrow{\mathbf{a}}\end{pmatrix} = \begin{pmatrix}\delta\\ \mathbf{0}\\ \varepsilon_p\end{pmatrix},
-# \qquad \delta = \sum_{i=0}^{p} a_i\, r[p+1-i] .
-# $$ (cepstra-levinson)
+# ### One test for the best predictor
 #
-# Here $\delta$ is what the new last row gives, and we want it to be zero. Subtract $\rho$ times the
-# second equation from the first:
+# Suppose that we have the best predictor of some order $p$, whose error is $\varepsilon_p$. List the
+# coefficients of its polynomial {eq}`cepstra-polynomial`, so that $a_0 = 1$ and $a_j = -\alpha_j$:
 #
-# $$
-# \mathbf{R}\left[\begin{pmatrix}\mathbf{a}\\ 0\end{pmatrix} - \rho \begin{pmatrix}0\\ \overleftarrow{\mathbf{a}}\end{pmatrix}\right]
-# = \begin{pmatrix}\varepsilon_p - \rho\,\delta\\ \mathbf{0}\\ \delta - \rho\,\varepsilon_p\end{pmatrix} .
-# $$
+# $$\mathbf{a} = (1, -\alpha_1, \dots, -\alpha_p).$$
 #
-# The last row vanishes if $\rho = \delta / \varepsilon_p$. The vector in square brackets then starts
-# with 1 and gives an error followed by zeros, so it is the best filter of order $p + 1$. Its error is
-# the top row. Since $\delta = \rho\,\varepsilon_p$, that is
+# For such a list, and for any lag $\ell$, define the sum
 #
-# $$
-# \varepsilon_{p+1} = \varepsilon_p - \rho\,\delta = \varepsilon_p (1 - \rho^2) .
-# $$
+# $$F[\ell] = \sum_j a_j\, r[\ell-j].$$ (cepstra-sums)
 #
-# We start from $\mathbf{a} = (1)$ and $\varepsilon_0 = r[0]$. The first step has $\delta = r[1]$, and
-# so gives $\alpha_1 = \rho = r[1] / r[0]$, which is {eq}`cepstra-normal` for $P = 1$.
+# Taking out the term with $j = 0$ shows what this sum is:
+#
+# $$F[\ell] = r[\ell] - \sum_{j=1}^{p} \alpha_j\, r[\ell-j].$$
+#
+# For $\ell$ from 1 to $p$, the normal equations {eq}`cepstra-normal` say that $F[\ell] = 0$. For
+# $\ell = 0$, equation {eq}`cepstra-error` says that $F[0] = \varepsilon_p$. This gives us a test. **A list is
+# the best predictor of order $p$ if it starts with 1, and its sums at the lags 1 to $p$ are zero. Its sum at
+# lag 0 is then its error.**
+#
+# ### Raising the order by one
+#
+# We now want a list that passes the test for the order $p + 1$. A first try is to append a zero,
+# $a_{p+1} = 0$:
+#
+# $$\mathbf{a}_\text{pad} = (1, a_1, \dots, a_p, 0).$$
+#
+# The zero changes none of the sums, so they are still zero at the lags 1 to $p$. But the test now includes
+# the lag $p + 1$, where the sum is usually not zero. We call this leftover $\delta$:
+#
+# $$\delta = F[p+1] = \sum_{j=0}^{p} a_j\, r[p+1-j].$$ (cepstra-leftover)
+#
+# To cancel $\delta$, we need a second list that does not disturb the zeros. The same list in reverse will
+# do:
+#
+# $$\mathbf{a}_\text{rev} = (0, a_p, \dots, a_1, 1).$$
+#
+# Entry $j$ of the reversed list is $a_{p+1-j}$, so its sum at lag $\ell$ is
+#
+# $$F_\text{rev}[\ell] = \sum_{j=0}^{p+1} a_{p+1-j}\, r[\ell-j].$$
+#
+# Count from the other end, with $m = p + 1 - j$:
+#
+# $$F_\text{rev}[\ell] = \sum_{m=0}^{p+1} a_m\, r[\ell - p - 1 + m].$$
+#
+# The autocorrelation is the same when its lag changes sign, so
+#
+# $$\begin{aligned}
+# F_\text{rev}[\ell] &= \sum_{m=0}^{p+1} a_m\, r[(p + 1 - \ell) - m] \\
+# &= F[p + 1 - \ell].
+# \end{aligned}$$
+#
+# Reversing the list has simply reversed its sums. Now subtract a multiple $\rho$ of the reversed list from
+# the padded list:
+#
+# $$\mathbf{a}_\text{new} = \mathbf{a}_\text{pad} - \rho\, \mathbf{a}_\text{rev}.$$ (cepstra-levinson)
+#
+# The sums {eq}`cepstra-sums` are linear in the list, so they are subtracted in the same way.
+#
+# | List | Sum at lag 0 | Sums at lags 1 to $p$ | Sum at lag $p+1$ |
+# |:--|:--|:--|:--|
+# | Padded | $\varepsilon_p$ | 0 | $\delta$ |
+# | Reversed | $\delta$ | 0 | $\varepsilon_p$ |
+# | New | $\varepsilon_p - \rho\,\delta$ | 0 | $\delta - \rho\,\varepsilon_p$ |
+#
+# The new list starts with 1, because the reversed list starts with 0. Its sum at lag $p + 1$ is zero if we
+# choose
+#
+# $$\rho = \delta / \varepsilon_p.$$ (cepstra-reflection)
+#
+# With this $\rho$, which is called the *reflection coefficient*, the new list passes the test. It is the best
+# predictor of order $p + 1$, and its error is its sum at lag 0. Since $\delta = \rho\,\varepsilon_p$, that
+# error is
+#
+# $$\begin{aligned}
+# \varepsilon_{p+1} &= \varepsilon_p - \rho\,\delta \\
+# &= \varepsilon_p\,(1 - \rho^2).
+# \end{aligned}$$ (cepstra-shrink)
+#
+# ### The recursion by hand, and in code
+#
+# A predictor of order 0 predicts nothing, so we start from the list $(1)$ and the error
+# $\varepsilon_0 = r[0]$. Each step then applies {eq}`cepstra-leftover`, {eq}`cepstra-reflection`,
+# {eq}`cepstra-levinson` and {eq}`cepstra-shrink`, in that order. The toy frame has $r = (6, 4, 1)$, so
+# $\varepsilon_0 = 6$. The first step is
+#
+# $$\begin{aligned}
+# \delta &= 1 \cdot 4 = 4, \\
+# \rho &= 4/6 = \tfrac23, \\
+# \mathbf{a}_\text{new} &= (1, 0) - \tfrac23\,(0, 1) = (1, -\tfrac23), \\
+# \varepsilon_1 &= 6\,(1 - \tfrac49) = \tfrac{10}{3}.
+# \end{aligned}$$
+#
+# The second step is
+#
+# $$\begin{aligned}
+# \delta &= 1 \cdot 1 - \tfrac23 \cdot 4 = -\tfrac53, \\
+# \rho &= -\tfrac53 \big/ \tfrac{10}{3} = -\tfrac12, \\
+# \mathbf{a}_\text{new} &= (1, -\tfrac23, 0) + \tfrac12\,(0, -\tfrac23, 1) \\
+# &= (1, -1, \tfrac12), \\
+# \varepsilon_2 &= \tfrac{10}{3}\,(1 - \tfrac14) = \tfrac52.
+# \end{aligned}$$
+#
+# The list $(1, -1, \tfrac12)$ means $\alpha_1 = 1$ and $\alpha_2 = -\tfrac12$. These weights and this error
+# are the ones that we found by solving the equations.
+
 
 # %%
-a, error = np.ones(1), r[0]
-for p in range(order):
-    rho = a @ r[p + 1 : 0 : -1] / error
-    a = np.append(a, 0) - rho * np.append(0, a[::-1])
-    error *= 1 - rho**2
-assert np.allclose(-a[1:], alpha) and np.isclose(error, e @ e)
-assert np.abs(np.roots(a)).max() < 1
+def levinson_durbin(r):
+    """Yield the list a and its error, for each order in turn."""
+    a, error = np.ones(1), r[0]
+    for p in range(len(r) - 1):
+        delta = a @ r[p + 1 : 0 : -1]
+        rho = delta / error
+        padded = np.append(a, 0)
+        a = padded - rho * padded[::-1]
+        error = error * (1 - rho**2)
+        yield a, error
+
+
+for a, error in levinson_durbin(toy_r):
+    print(f"toy frame: a = {a.round(3)}, error = {error:.3f}")
+
+a, error = list(levinson_durbin(r))[-1]
+agrees(-a[1:], alpha, "the general solver on the sung frame", tol=1e-6)
+
+# %% tags=["remove-cell"]
+toy_steps = np.concatenate([np.append(*one) for one in levinson_durbin(toy_r)])
+check(
+    np.isclose(toy_steps, [1, -2 / 3, 10 / 3, 1, -1, 1 / 2, 5 / 2]),
+    "The toy's recursion goes as it does by hand",
+)
+check(np.isclose(error, e @ e), "The recursion finds the residual's energy")
+check(np.abs(roots) < 1, "Every pole lies inside the unit circle")
 
 # %% [markdown]
-# Unless the frame is silent, every error is positive, so $|\rho| < 1$ at every step. That keeps all
-# the poles inside the unit circle {cite}`makhoul1975`, and the filter's ringing dies away.
+# The recursion also tells us something about the filter. A frame's first nonzero sample has
+# only zeros before it, so no predictor can predict that sample. Unless the frame is silent, every error is
+# therefore above zero, and {eq}`cepstra-shrink` then shows that $|\rho| < 1$ at every step. We quote without
+# proof that this keeps every pole inside the unit circle {cite:p}`makhoul1975`. Such a filter is called
+# *stable*: when its input stops, its ringing dies away.
 #
 # ## From predictor to cepstrum
 #
-# The $\alpha_i$ make poor features: a small move of one formant changes them all, and the average
-# of two stable filters need not be stable. So we describe the *log* envelope by its Fourier
-# coefficients, the cepstrum {cite}`atal1974`. With $u = z^{-1}$, define the $c_q$ by
+# The weights $\alpha_j$ describe the envelope, but they make poor features. A model of a voice averages
+# features and measures distances between them. Yet the distance between two lists of weights says little
+# about how different their envelopes are, and the average of two stable filters need not even be stable. So,
+# as with MFCCs, we describe the *logarithm* of the envelope by cosines {cite:p}`atal1974`.
 #
-# $$
-# -\log A = \sum_{q \ge 1} c_q\, u^q .
-# $$ (cepstra-definition)
+# ### What the coefficients are
 #
-# Since $A = 1 - \sum_i \alpha_i u^i$, differentiating both sides with respect to $u$ gives
+# Take the logarithm of the envelope {eq}`cepstra-outline`:
 #
-# $$
-# \frac{1}{A} \sum_{i=1}^{P} i\,\alpha_i\, u^{i-1} = \sum_{q \ge 1} q\, c_q\, u^{q-1} .
-# $$
+# $$\log\text{envelope} = \log\sqrt\varepsilon - \log|A(u)|.$$
 #
-# Multiply both sides by $uA$:
+# The first term is only the level, so the shape is all in $-\log|A|$. Because the poles lie inside the unit
+# circle, $-\log A(u)$ can be written as a power series in $u$. The series has no constant term, since
+# $A(0) = 1$ and $\log 1 = 0$. We *define* the LPCCs as the coefficients $c_q$ of this series:
 #
-# $$
-# \sum_{i=1}^{P} i\,\alpha_i\, u^{i} = \Bigl(1 - \sum_{j=1}^{P} \alpha_j u^j\Bigr) \sum_{i \ge 1} i\, c_i\, u^{i} .
-# $$
+# $$-\log A(u) = \sum_{q \ge 1} c_q\, u^q.$$ (cepstra-definition)
 #
-# The coefficients of $u^q$ on the two sides must agree. On the right, $u^q$ arises from the 1 times
-# the term $i = q$, and from every pair of terms with $j = q - i$:
+# Why are these a cepstrum? Take the real part of both sides. The real part of a complex number's logarithm is
+# the logarithm of its magnitude, and the real part of $u^q$ is $\cos(q\omega)$:
 #
-# $$
-# q\,\alpha_q = q\, c_q - \sum_{i=1}^{q-1} i\, c_i\, \alpha_{q-i} .
-# $$
+# $$-\log|A(u)| = \sum_{q \ge 1} c_q \cos(q\omega).$$ (cepstra-cosines)
 #
-# Dividing by $q$ and moving the sum across gives each $c_q$ from those before it:
+# So $c_q$ is the amount of the $q$-th cosine in the log envelope, just as for MFCCs and OSCCs. The
+# difference is that these cosines run along a plain frequency axis, instead of along mel or octave bands.
 #
-# $$
-# c_q = \alpha_q + \sum_{i=1}^{q-1} \frac{i}{q}\, c_i\, \alpha_{q-i}, \qquad q = 1, \dots, P .
-# $$ (cepstra-recursion)
+# ### A recursion for the coefficients
 #
-# No Fourier transform is needed, but one makes a good check. On the unit circle the real part of
-# {eq}`cepstra-definition` is $-\log|A| = \sum_q c_q \cos q\omega$, whose inverse transform is
-# $c_q/2$.
+# We can find the $c_q$ from the weights without taking any logarithm, because differentiating removes the
+# logarithm. Differentiate both sides of {eq}`cepstra-definition` with respect to $u$. We write $A'$ for the
+# derivative of $A$, and call the index of the series $m$ for now:
+#
+# $$-\frac{A'(u)}{A(u)} = \sum_{m \ge 1} m\, c_m\, u^{m-1}.$$
+#
+# Multiply both sides by $u\,A(u)$:
+#
+# $$-u\,A'(u) = A(u) \sum_{m \ge 1} m\, c_m\, u^m.$$ (cepstra-product)
+#
+# On the left, differentiating {eq}`cepstra-polynomial` term by term gives
+#
+# $$-u\,A'(u) = \sum_{j=1}^{P} j\,\alpha_j\, u^j.$$
+#
+# On the right of {eq}`cepstra-product`, write out $A$ and multiply through. The whole equation becomes
+#
+# $$\begin{aligned}
+# \sum_{j=1}^{P} j\,\alpha_j\, u^j = {} & \sum_{m \ge 1} m\, c_m\, u^m \\
+# & - \sum_{m \ge 1} \sum_{j=1}^{P} m\, c_m\, \alpha_j\, u^{m+j}.
+# \end{aligned}$$
+#
+# Two power series are equal only if each power of $u$ has the same coefficient in both. So we collect the
+# terms in $u^q$, for one $q$ from 1 to $P$.
+#
+# - On the left, the term with $j = q$ gives $q\,\alpha_q$.
+# - In the first sum on the right, the term with $m = q$ gives $q\,c_q$.
+# - In the double sum, we need $j = q - m$. Both $j$ and $m$ are at least 1, so $m$ runs from 1 to $q - 1$.
+#
+# Together these give
+#
+# $$q\,\alpha_q = q\,c_q - \sum_{m=1}^{q-1} m\, c_m\, \alpha_{q-m}.$$
+#
+# Divide by $q$, and solve for $c_q$:
+#
+# $$c_q = \alpha_q + \sum_{m=1}^{q-1} \frac{m}{q}\, c_m\, \alpha_{q-m}.$$ (cepstra-recursion)
+#
+# Each coefficient needs only the weights and the coefficients before it. For $q = 1$ the sum is empty. The toy
+# frame has $\alpha_1 = 1$ and $\alpha_2 = -\tfrac12$, so
+#
+# $$\begin{aligned}
+# c_1 &= \alpha_1 = 1, \\
+# c_2 &= \alpha_2 + \tfrac12\, c_1\, \alpha_1 = -\tfrac12 + \tfrac12 = 0.
+# \end{aligned}$$
+#
+# The series goes on for ever, but we keep only $c_1$ to $c_P$. To test the recursion on the sung frame, we also
+# find the coefficients of {eq}`cepstra-cosines` directly, with an inverse Fourier transform. That transform
+# splits each cosine equally between the indices $q$ and $-q$, so we double its result.
 
 # %%
-c = np.zeros(order + 1)
-for q in range(1, order + 1):
-    c[q] = alpha[q - 1] + sum(i / q * c[i] * alpha[q - i - 1] for i in range(1, q))
+from sidlib.features.lpc import frame_lpcc
 
-by_transform = 2 * np.fft.irfft(-np.log(np.abs(np.fft.rfft(a, 1 << 15))))
-assert np.allclose(c[1:], by_transform[1 : order + 1])
-assert np.allclose(c[1:], frame_lpcc(frame[None], order=order)[0], atol=1e-3)
+
+def cepstrum(alpha):
+    alpha = np.append(0, alpha)  # so that alpha[j] is weight number j
+    c = np.zeros(len(alpha))
+    for q in range(1, len(alpha)):
+        earlier = sum(m / q * c[m] * alpha[q - m] for m in range(1, q))
+        c[q] = alpha[q] + earlier
+    return c[1:]
+
+
+lpcc = cepstrum(alpha)
+print("toy frame:", cepstrum(toy_alpha).round(2) + 0)
+print("sung frame:", lpcc[:4].round(2), "...")
+
+log_shape = -np.log(np.abs(np.fft.rfft(a, 2**15)))
+direct = 2 * np.fft.irfft(log_shape)[1 : order + 1]
+agrees(lpcc, direct, "the inverse Fourier transform", tol=1e-5)
+agrees(lpcc, frame_lpcc(frame[None], order=order)[0], "frame_lpcc", tol=1e-3)
+
+# %% tags=["remove-cell"]
+check(np.isclose(cepstrum(toy_alpha), [1, 0]), "The toy's LPCCs are 1 and 0")
 
 # %% [markdown]
-# `sidlib` runs both recursions on all frames at once, so its loops turn $P$ times however long the
-# song is. It also raises $r[0]$ by one part in $10^9$. A pure tone is almost perfectly predictable,
-# and without that trace of noise, rounding could take $\varepsilon_p$ to zero just before we divide
+# {py:func}`sidlib.features.lpc.frame_lpcc` differs from these plain lines in two ways. It runs both recursions on
+# all the frames at once, so each of its recursions takes about $P$ steps however long the song is. It also raises
+# $r[0]$ by one part in $10^9$, as a trace of noise would. A pure tone is almost perfectly predictable, and without
+# that trace, rounding could take the error $\varepsilon_p$ to zero just before {eq}`cepstra-reflection` divides
 # by it.
 #
 # ## Where they break: accompaniment
 #
-# The paper takes these features from the mixed song. How much music does it take to spoil them? We
-# add each of the starter's accompaniments to the singer, and measure how far each sung frame's
-# features move. The unit is the root-mean-square distance between two of the clean frames, so at 1
-# the music has changed a frame as much as singing another note and vowel would.
+# The paper takes these features from the whole song, with the band playing. How much music does it take to spoil
+# them? We add each of the starter corpus's accompaniments to our recording, at several levels, and compare each
+# sung frame's features with and without the music. A frame counts as sung if its root-mean-square amplitude is at least half the
+# whole recording's.
+#
+# Different kinds of feature have different scales, so we need a common unit. Write $d_\text{music}$ for the
+# distance by which the music moves a frame's features. Write $d_\text{frames}$ for the distance between the
+# features of two clean frames, picked at random. We report the ratio of their root mean squares:
+#
+# $$\text{relative distance} = \sqrt{\frac{\text{mean of } d_\text{music}^2}{\text{mean of } d_\text{frames}^2}}.$$
+#
+# At a relative distance of 1, the music changes a frame as much as singing another note and vowel would.
+# {numref}`cepstra-music` has the result. For comparison it includes MFCCs, which here differ from the OSCCs only
+# in having their triangles on the mel scale.
 
 # %% tags=["hide-input"]
+sung = frames[frames.std(axis=1) >= 0.5 * voice.std()]
+mel_corners = spectral.mel_edges(B, low=0, high=sr / 2)
 extractors = {
-    "12 OSCC": lambda f: oscc(f, count=13)[:, 1:],
-    "12 MFCC": lambda f: frame_cepstra(f, mels, sr=sr, count=13, power=1)[:, 1:],
-    "16 LPCC": frame_lpcc,
+    f"{count} OSCCs": lambda f: oscc(f, count=count + 1, bank=bank)[:, 1:],
+    f"{count} MFCCs": lambda f: frame_cepstra(
+        f, mel_corners, sr=sr, count=count + 1, power=1
+    )[:, 1:],
+    f"{order} LPCCs": lambda f: frame_lpcc(f, order=order),
 }
 ratios = np.array([40, 30, 20, 10, 0, -10])
-backing = [
-    accompany(frames.ravel(), one.load()).reshape(frames.shape) for one in starter.accompaniments()
+pieces = [
+    replace(piece, duration=sung.size / sr + 1).load(sr)
+    for piece in starter.accompaniments()
 ]
+backing = [accompany(sung.ravel(), one).reshape(sung.shape) for one in pieces]
 fig, ax = plt.subplots()
-moved = {}
+moved = []
 for (name, extract), marker in zip(extractors.items(), "os^", strict=True):
-    clean = extract(frames)
+    clean = extract(sung)
     shifts = [
-        [extract(frames + 10 ** (-dB / 20) * music) - clean for music in backing] for dB in ratios
+        [extract(sung + 10 ** (-dB / 20) * music) - clean for music in backing]
+        for dB in ratios
     ]
-    moved[name] = np.sqrt(
-        np.square(shifts).sum(axis=3).mean(axis=(1, 2)) / (2 * clean.var(axis=0).sum())
-    )
-    ax.plot(ratios, moved[name], marker=marker, label=name)
+    by_music = np.square(shifts).sum(axis=3).mean(axis=(1, 2))
+    between_frames = 2 * clean.var(axis=0).sum()
+    moved.append(np.sqrt(by_music / between_frames))
+    ax.plot(ratios, moved[-1], marker=marker, label=name)
 ax.axhline(1, color="0.4", linestyle=":", linewidth=1)
-ax.set(
-    xlabel="Voice above accompaniment (dB)",
-    ylabel="Relative distance moved",
-    xlim=(42, -12),
-    ylim=0,
-)
-ax.legend()
-figure(
+ax.set(xlabel="Voice above accompaniment (dB)", ylabel="Relative distance")
+ax.set(xlim=(42, -12), ylim=0)
+ax.legend(loc="lower right")
+show.figure(
     "cepstra-music",
     fig,
-    caption="How far accompaniment moves one singer's features, over twelve pieces of music.",
+    caption=f"How far accompaniment moves one singer's features, over {len(pieces)} pieces of music. The music grows louder toward the right.",
     alt="Three nearly identical curves rise toward a dotted line at 1 as the accompaniment grows louder.",
 )
-at_equal = [curve[ratios == 0].item() for curve in moved.values()]
-assert (
-    min(at_equal) > 0.7
-    and np.ptp(at_equal) < 0.1
-    and all(np.all(np.diff(curve) > 0) for curve in moved.values())
-)
-glue("cepstra-moved", f"{min(at_equal):.2f} to {max(at_equal):.2f}")
+at_equal = np.array(moved)[:, ratios == 0]
+check(np.diff(moved) > 0, "Louder music always moves the features further")
+check(at_equal > 0.7, "Equally loud music moves the features by over 0.7")
+check(np.ptp(at_equal) < 0.1, "The three kinds of feature move about as far")
+show.glue("cepstra-moved-least", at_equal.min(), ".2f")
+show.glue("cepstra-moved-most", at_equal.max(), ".2f")
 
 # %% [markdown]
-# With voice and music equally loud, the features move by {glue:text}`cepstra-moved` units, and none
-# of the three is much safer than the others. A logarithm gives the spectrum's valleys as much say
-# as its peaks, and the music fills the valleys first. A "vocal" model trained on mixtures is thus
-# partly a model of the band, which will matter when we {ref}`reproduce the paper <maddage>`.
+# When the voice and the music are equally loud, the relative distance lies between
+# {glue:text}`cepstra-moved-least` and {glue:text}`cepstra-moved-most`. None of the three kinds of feature is
+# much safer than the others.
+#
+# All three kinds take a logarithm, which makes them sensitive to music.
+# Suppose that a peak of the voice's spectrum has the value 100,
+# that a valley has the value 1, and that the music adds 1 to each. The logarithm of the peak rises by about 0.01,
+# but the logarithm of the valley rises by 0.69. Even quiet music fills the valleys, and a cepstrum gives the
+# valleys as much weight as the peaks. A model of a singer that is trained on whole songs is therefore partly a
+# model of the band. This will matter when we {ref}`reproduce the paper <maddage>`.
 #
 # ## What the paper left open
 #
-# | Left open | Our choice |
-# |:--|:--|
-# | The octave filter bank, for which it cites other work | 4 triangles per octave for the verdicts, with three other banks beside it; the recalled bank in the shipped detector and by default |
-# | Whether "10th order" includes $c_0$ | It does not: $c_1$ to $c_{10}$ |
-# | The window, and pre-emphasis | Hamming, and none |
-# | The predictor's order behind 16 LPCCs | 16, by the autocorrelation method |
-# | The sample rate for analysis (its CDs have 44.1 kHz) | 16 kHz, so the top band is absent |
+# {cite:t}`maddage2004` give the number of coefficients, but few other details. These are sidlib's choices, and
+# where each comes from.
+#
+# | Open point | Our choice | Where it comes from |
+# |:--|:--|:--|
+# | The octave bank, for the verdicts on the paper's claims | 4 per octave, with the other three banks tested beside it | The paper's text. We fixed this choice before the tests that decide the claims, but after seeing the recalled bank do worst in trials on the UltraStar songs |
+# | The octave bank, by default and in the recipe `vocal-instrumental` | The recalled bank | Our memory of the authors' later work, not verified |
+# | Whether "10th order" OSCCs include $c_0$ | They do not: we take $c_1$ to $c_{10}$ | $c_0$ depends on the volume |
+# | The window | Hamming | The usual practice |
+# | *Pre-emphasis*, a boost of the treble before the analysis | None | The paper mentions none |
+# | The predictor behind the paper's 16 LPCCs | Order 16, fitted through the autocorrelation | One weight for each coefficient |
+# | The sample rate of the analysis | 16 kHz, so there is no band above 8,192 Hz | sidlib's usual rate; the paper's CDs have 44.1 kHz |
+#
+# ## Summary
+#
+# - OSCCs are computed like MFCCs, but from magnitudes, and with triangles that are laid out by octaves. Narrow low
+#   triangles let them describe the harmonics as well as the envelope.
+# - Linear prediction splits a frame into a residual, which stands for the source, and a filter, whose poles stand
+#   for the formants.
+# - The best weights solve the normal equations. The Levinson–Durbin recursion finds them by raising the order one
+#   step at a time.
+# - A second recursion turns the weights into LPCCs, the amounts of cosines in the log envelope.
+# - Accompaniment disturbs OSCCs, LPCCs and MFCCs about equally.
 #
 # ## Exercises
 #
 # ```{exercise}
 # :label: cepstra-poles
-# Factor $A = \prod_i (1 - z_i u)$, with poles $z_i$. Show that $c_q = \sum_i z_i^q / q$. Why are
-# a few coefficients enough?
+# Use the factors {eq}`cepstra-factors` to write $c_q$ in terms of the poles. Why are a few coefficients enough?
+# Hint: if $|y| < 1$, then $-\log(1 - y)$ is the sum of $y^q/q$ over all $q \ge 1$.
 # ```
 #
 # ```{solution-start} cepstra-poles
 # :class: dropdown
 # ```
-# The logarithm of the product is a sum, and $-\log(1 - z_i u) = \sum_q z_i^q u^q / q$. Every pole has
-# $|z_i| < 1$, so $|c_q| < P/q$: the later coefficients fade.
+# The logarithm of a product is a sum:
+#
+# $$-\log A(u) = \sum_{j=1}^{P} -\log(1 - z_j\, u).$$
+#
+# Apply the hint to each term, with $y = z_j u$:
+#
+# $$-\log A(u) = \sum_{j=1}^{P} \sum_{q \ge 1} \frac{z_j^q}{q}\, u^q.$$
+#
+# By {eq}`cepstra-definition`, the coefficient of $u^q$ is $c_q$:
+#
+# $$c_q = \frac{1}{q} \sum_{j=1}^{P} z_j^q.$$
+#
+# Every pole has $|z_j| < 1$, so $|c_q| < P/q$. The later coefficients fade away.
 
 # %%
 poles = np.roots(a)
-assert np.allclose([np.sum(poles**q).real / q for q in range(1, order + 1)], c[1:])
+from_poles = [np.sum(poles**q).real / q for q in range(1, order + 1)]
+agrees(from_poles, lpcc, "the recursion", tol=1e-5)
 
 # %% [markdown]
 # ```{solution-end}
@@ -387,27 +928,62 @@ assert np.allclose([np.sum(poles**q).real / q for q in range(1, order + 1)], c[1
 #
 # ```{exercise}
 # :label: cepstra-pitch
-# Drive one fixed filter with pulses at 100 Hz and then at 500 Hz, like a bass and a soprano on the
-# same vowel. How far are the measured LPCCs from the filter's own?
+# Make a filter with formants at 700, 1,200 and 2,600 Hz. Drive it with pulses at 100 Hz and then at 500 Hz, like a
+# bass and a soprano singing the same vowel. How far are the measured LPCCs from the filter's own?
 # ```
 #
 # ```{solution-start} cepstra-pitch
 # :class: dropdown
 # ```
+# We put a pair of poles just inside the unit circle for each formant, and multiply out {eq}`cepstra-factors` to
+# get the weights. Extra weights of zero raise the order to 16 without changing the filter. SciPy's `lfilter` runs
+# the feedback {eq}`cepstra-synthesis`.
 
 # %%
-formants = 0.96 * np.exp(2j * np.pi * np.array([700, 1200, 2600, -700, -1200, -2600]) / sr)
-true = [np.sum(formants**q).real / q for q in range(1, 17)]
-errors = {}
+from scipy.signal import lfilter
+
+angles = 2 * np.pi * np.array([700, 1200, 2600]) / sr
+polynomial = np.poly(0.96 * np.exp(1j * np.append(angles, -angles))).real
+true = cepstrum(np.pad(-polynomial[1:], (0, 10)))
+distances = {}
 for pitch in (100, 500):
-    vowel = lfilter([1], np.poly(formants).real, np.arange(2 * length) % (sr // pitch) == 0)
-    errors[pitch] = np.linalg.norm(frame_lpcc(vowel[None, length:])[0] - true)
-    print(f"{pitch} Hz: distance {errors[pitch]:.2f}")
-assert errors[500] > 3 * errors[100]
+    pulses = np.arange(1600) % (sr // pitch) == 0
+    vowel = lfilter([1], polynomial, pulses)[800:]  # skip the onset
+    distances[pitch] = np.linalg.norm(frame_lpcc(vowel[None])[0] - true)
+    print(f"at {pitch} Hz, the distance is {distances[pitch]:.3f}")
+
+# %% tags=["remove-cell"]
+check(distances[500] > 3 * distances[100], "The high voice is measured worse")
 
 # %% [markdown]
-# A high voice samples the envelope at only a few harmonics, and the poles settle on those in place
-# of the formants. Linear prediction suits speech better than high singing.
+# A high voice has few harmonics, and so reveals the envelope at only a few frequencies. The fitted poles settle on
+# those harmonics instead of on the formants. Linear prediction suits speech better than it suits high singing.
 #
+# ```{solution-end}
+# ```
+#
+# ```{exercise}
+# :label: cepstra-average
+# One filter has three poles at 0.9, and another has three poles at −0.9. Both are stable. Show that averaging their
+# weights gives a filter that is not stable.
+# ```
+#
+# ```{solution-start} cepstra-average
+# :class: dropdown
+# ```
+# The two polynomials are $(1 - 0.9u)^3$ and $(1 + 0.9u)^3$. In their average the odd powers of $u$ cancel, which
+# leaves
+#
+# $$A(u) = 1 + 3 \cdot 0.9^2\, u^2.$$
+#
+# This has poles at $\pm 0.9\sqrt3\,\mathrm{i}$, which lie outside the unit circle.
+
+# %%
+average = (np.poly([0.9] * 3) + np.poly([-0.9] * 3)) / 2
+furthest = np.abs(np.roots(average)).max()
+print(f"the furthest pole is {furthest:.2f} from the centre")
+agrees(furthest, 0.9 * np.sqrt(3), "the answer by hand")
+
+# %% [markdown]
 # ```{solution-end}
 # ```
