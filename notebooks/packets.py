@@ -74,7 +74,7 @@ show.figure(
             "Choose by BSAT",
         ],
         "Logarithm and cosine transform",
-        "(12 features for each frame)",
+        "(12 features per frame)",
     ),
     caption="The paper's three wavelet systems. Each system takes one of the three paths.",
     alt="A flow chart. Frames of speech are split into bands. One of three rules chooses bands, whose energies become features.",
@@ -601,6 +601,7 @@ check(
 # A click already has all its energy in one sample. Its entropy is 0, which no basis can beat, so the
 # best basis is the root. A tone is concentrated in frequency instead, so the tone's own band is split
 # as far as the tree goes. We try a tone of 685 Hz, which belongs to the leaf from 625 to 750 Hz.
+# The other bands hold only the tone's faint leakage, so their splits hardly change the cost.
 
 # %%
 click = np.eye(1, 200, 90)
