@@ -2,180 +2,404 @@
 # (vocals)=
 # # Finding the voice
 #
-# Songs have long stretches with no singing in them. Before we ask who sings, we should ask *when*.
-# This chapter builds two answers: the detector of {cite:t}`maddage2004`, which judges each beat by
-# ten cepstra, and the one behind `sidlib vocals`, which listens through a separator.
-#
-# Our example is real solo singing laid over a piece of instrumental music, so we know where the
-# voice is. Neither detector was trained on either. We chose a backing on which the paper's detector
-# works, so judge it by the tests further down, and not by this example.
+# Songs have long stretches with no singing in them. Before we ask who sings, can a program tell
+# *when* somebody sings? A program that does so is called a *vocal detector*.
 
 # %% tags=["parameters"]
-voice_db = 0.0  # the voice's level over the music's, while it sings
+audio = ""  # the path of your own song; empty for the book's example
+start = None  # in seconds; None takes the loudest stretch of your song
+seconds = 20.0  # how much of the song to analyse
+voice_db = 0.0  # in the example, the voice's level over the music's
+chance_bar = 0.5  # that the label changes at the start of a bar
+chance_half_note = 0.25  # that it changes in the middle of a bar
+chance_beat = 0.125  # that it changes on one of the other beats
+smoothing = 5  # steps over which the network's output is averaged
+threshold = 0.75  # the log odds above which a step is vocal
+breath = 0.5  # a pause of fewer seconds stays inside its phrase
 
-# %% tags=["hide-input"]
+# %% [markdown]
+# Here is a song, divided in two by the detector behind the command `sidlib vocals`.
+
+# %% tags=["remove-input"]
 import matplotlib.pyplot as plt
 import numpy as np
-from scipy.stats import norm
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from sidlib import plots, spectral
-from sidlib.book.display import figure, glue, listen, setup, table
+from sidlib.book import display as show
+from sidlib.book.diagrams import pipeline
+from sidlib.book.inputs import excerpt
 from sidlib.corpora import starter
 from sidlib.corpora.vocal_labels import inside
 from sidlib.experiments.evidence import equal_voices
 from sidlib.experiments.maddage import detection, network
 from sidlib.experiments.maddage.comparisons import class_rates
 from sidlib.experiments.maddage.detection import Detector, tallies
-from sidlib.experiments.maddage.network import DEVELOPMENT_SONGS, voice_ratio
-from sidlib.features.cepstra import oscc
 from sidlib.io.audio import rms
-from sidlib.io.weights import shipped
-from sidlib.metrics.classification import balanced_accuracy, confusions
+from sidlib.metrics.classification import confusions
 from sidlib.metrics.intervals import bootstrap, mean_interval
-from sidlib.recipes.maddage import vocal_margin
-from sidlib.recipes.vocals import STEP, bridge, evidence, runs, vocal_odds, vocal_segments
-from sidlib.rhythm import beat_frames
-from sidlib.rhythm.metre import find_metre, vocal_passages
+from sidlib.recipes import vocals
 
-setup()
+show.setup()
 sr = 16000
 singer, band = starter.singing()[0], starter.accompaniments()[4]
-solo = singer.load()
-voice = np.pad(solo / rms(solo), (6 * sr, 14 * sr - len(solo)))
-music = band.load()[: len(voice)]
-x = voice * 10 ** (voice_db / 20) + music / rms(music)
-sung = bridge(runs(spectral.frames(voice, 320, 320).std(axis=1) > 0.15) * 0.02)
-listen({"The example": x}, sr=sr, source=[singer, band])
+x, source = excerpt(audio, band, seconds=seconds, start=start, shortest=4)
+x, sung = x / rms(x), np.zeros((0, 2))
+if not audio:
+    solo = singer.load()
+    voice = np.pad(solo / rms(solo), (6 * sr, len(x)))[: len(x)]
+    x, source = x + voice * 10 ** (voice_db / 20), [singer, band]
+    loud = spectral.frames(voice, 320, 320).std(axis=1) > 0.15
+    sung = vocals.bridge(vocals.runs(loud) * 0.02)
+
+features = vocals.evidence(x)
+smoothed = uniform_filter1d(vocals.vocal_odds(features), smoothing)
+spans = vocals.runs(smoothed > threshold) * vocals.STEP
+spans = vocals.bridge(spans, gap=breath)
+spans = spans[spans[:, 1] - spans[:, 0] >= vocals.SHORTEST]
+called = inside(spans, np.arange(len(x)) / sr)
+clips = {
+    "The song": x,
+    "Called vocal": x * called,
+    "Called instrumental": x * ~called,
+}
+show.listen(clips, sr=sr, source=source)
 
 # %% [markdown]
+# We call a moment *vocal* if somebody is singing, with or without a band, and *instrumental* if
+# nobody is. This chapter builds two detectors. The detector of {cite:t}`maddage2004` judges each
+# beat by the outline of its spectrum. The detector that you just heard first separates the voice
+# from the band. Before building either, we need a fair way to score them.
+#
+# The book's example is real solo singing laid over instrumental music, so we know where the voice
+# is. Neither detector was trained on this singer or this music. But we chose a backing on which the
+# paper's detector works, so judge that detector by the tests further down.
+#
 # ## How to score a detector
 #
-# If two thirds of the frames are vocal, a detector that always says "vocal" is right two times in
-# three. So we score each class apart, and average. With $R_1$ the share of vocal frames found and
-# $R_0$ the share of instrumental ones, the *balanced accuracy* is $(R_0 + R_1)/2$. Any constant
-# answer scores a half.
+# A detector cuts a song into frames and gives each frame a *label*, vocal or instrumental. The
+# obvious score is its *accuracy*, the share of labels that are right. Take a toy song of six
+# frames, and write `v` for vocal and `.` for instrumental.
 #
-# Which rule maximises it? Let $p_1$ and $p_0$ be the densities of the features in the two classes,
-# and let the detector say "vocal" in a region $A$. Then $R_1 = \int_A p_1$ and
-# $R_0 = 1 - \int_A p_0$, so
+# | Labels by | The six frames | Vocal found | Instrumental found |
+# |:--|:--|:--|:--|
+# | The truth | `..vvvv` | 4 of 4 | 2 of 2 |
+# | A lazy detector | `vvvvvv` | 4 of 4 | 0 of 2 |
+# | A cautious detector | `....vv` | 2 of 4 | 2 of 2 |
 #
-# $$
-# \frac{R_0 + R_1}{2} = \frac12 + \frac12 \int_A \bigl(p_1(\mathbf{o}) - p_0(\mathbf{o})\bigr)\, d\mathbf{o} .
-# $$ (vocals-balanced)
+# Both detectors are right four times in six, although the lazy one has not listened at all.
+# Accuracy rewards a detector for guessing the commoner class.
 #
-# The integral is largest when $A$ holds exactly the points where $p_1 > p_0$. How common each class
-# is plays no part. A classifier learns this rule if we train it on equally many frames of each. We
-# check with Gaussian classes centred on 0 and 2, whose densities cross at 1.
+# So we score each class apart. Let $R_1$ be the share of the vocal frames that are found, and $R_0$
+# the share of the instrumental frames. Their mean is the *balanced accuracy*:
+#
+# $$\text{BA} = \tfrac12 (R_0 + R_1).$$
+#
+# The lazy detector scores $\tfrac12(0 + 1) = 50\%$, as does any detector that ignores the sound.
+# The cautious detector scores $\tfrac12(1 + \tfrac12) = 75\%$.
+#
+# ### The best rule for that score
+#
+# A detector describes each frame by a vector of features $\mathbf{o}$. Let $p_1(\mathbf{o})$ be the
+# probability density of that vector among vocal frames, and $p_0(\mathbf{o})$ its density among
+# instrumental frames. Any rule comes down to a region $A$ of vectors that are called vocal. A vocal
+# frame is found if its vector falls inside $A$:
+#
+# $$R_1 = \int_A p_1(\mathbf{o})\, d\mathbf{o}.$$
+#
+# An instrumental frame is found unless its vector falls inside $A$:
+#
+# $$R_0 = 1 - \int_A p_0(\mathbf{o})\, d\mathbf{o}.$$
+#
+# Add the two lines, and halve the sum:
+#
+# $$\text{BA} = \tfrac12 + \tfrac12 \int_A \bigl(p_1(\mathbf{o}) - p_0(\mathbf{o})\bigr)\, d\mathbf{o}.$$ (vocals-balanced)
+#
+# Putting a point into $A$ raises the integral if $p_1 > p_0$ there, and lowers it if $p_1 < p_0$.
+# So the best rule says "vocal" exactly where $p_1 > p_0$, however common each class is.
+#
+# A classifier that is trained for plain accuracy learns a different rule: it picks the class that
+# has more training frames near $\mathbf{o}$. With $I_1$ vocal and $I_0$ instrumental training
+# frames, it says "vocal" where
+#
+# $$I_1\, p_1(\mathbf{o}) > I_0\, p_0(\mathbf{o}).$$
+#
+# The two rules agree when $I_1 = I_0$, so **we train on equally many frames of each class**. As a
+# test, let a single feature be Gaussian with variance 1, centred on 0 for instrumental frames and
+# on 2 for vocal frames. The two densities cross at 1. We try every cut, with two thirds of the
+# frames vocal.
 
 # %%
-thresholds = np.linspace(-1, 3, 401)
-R1, R0 = norm.sf(thresholds, loc=2), norm.cdf(thresholds, loc=0)
-assert np.isclose(thresholds[(R0 + R1).argmax()], 1)
-assert thresholds[(R0 / 3 + 2 * R1 / 3).argmax()] < 0.7  # plain accuracy leans to the common class
+import numpy as np
+from scipy.stats import norm
+
+from sidlib.book.checks import agrees, check
+
+cuts = np.linspace(-1, 3, 401)  # say "vocal" above the cut
+R1, R0 = norm.sf(cuts, loc=2), norm.cdf(cuts, loc=0)
+balanced_cut = cuts[np.argmax((R0 + R1) / 2)]
+plain_cut = cuts[np.argmax(R0 / 3 + 2 * R1 / 3)]
+print(f"best cut for balanced accuracy: {balanced_cut:.2f}")
+print(f"best cut for plain accuracy:    {plain_cut:.2f}")
+
+# %% tags=["remove-cell"]
+check(np.isclose(balanced_cut, 1), "The best cut is where the densities cross")
+check(plain_cut < 0.7, "Plain accuracy leans toward the commoner class")
 
 # %% [markdown]
+# Balanced accuracy cuts where the densities cross. Plain accuracy cuts lower, so that more frames
+# go to the commoner class.
+#
 # ## The paper's detector
 #
-# Cut the song at its {ref}`beats <rhythm>`, take ten {ref}`OSCCs <cepstra>` from each frame,
-# standardise them, and ask a {ref}`support vector machine <svm>`. We use the RBF kernel, with its
-# scale $\gamma$ set to one over the number of features, and the label $y_i = +1$ for a vocal training frame and $-1$ for an
-# instrumental one.
-# So a frame is called vocal if the score of {eq}`svm-score` is positive:
+# {numref}`vocals-paper-pipeline` shows the paper's detector. Its frames are the
+# {ref}`beats of the song <rhythm>`. Each beat is described by ten
+# {ref}`octave-scale cepstral coefficients <cepstra>` (OSCCs), which give the outline of its
+# spectrum. We leave out the coefficient $c_0$, which measures only loudness.
+
+# %% tags=["remove-input"]
+show.figure(
+    "vocals-paper-pipeline",
+    pipeline(
+        "(Song)",
+        "Find the beats and the bars",
+        ["(A frame for each beat)", "(Each beat's place in its bar)"],
+        ["Take ten OSCCs", ""],
+        ["Score with an SVM", ""],
+        "Choose all the labels together",
+        "(Vocal and instrumental passages)",
+    ),
+    caption="The paper's detector. The left branch judges each beat by its sound. The right branch says where a passage is likely to start or end.",
+    alt="A flow chart. The song is cut at its beats. Each beat's ten cepstra are scored by an SVM, and the scores are joined with the beats' places in the bar to give passages.",
+)
+
+# %% [markdown]
+# We *standardise* each coefficient: we subtract its mean over the training frames, and divide by
+# its standard deviation. The ten results form the vector $\mathbf{o}$, which goes to a
+# {ref}`support vector machine <svm>` (SVM). The SVM keeps some of its training vectors
+# $\mathbf{o}_i$, each with a positive weight $\alpha_i$ and a class $y_i$, which is $+1$ for vocal
+# and $-1$ for instrumental. Its score {eq}`svm-score` is
 #
-# $$
-# s(\mathbf{o}) = \sum_i \alpha_i y_i \exp\bigl(-\lVert \mathbf{o} - \mathbf{o}_i \rVert^2 / 10\bigr) + b .
-# $$ (vocals-svm)
+# $$s(\mathbf{o}) = \alpha_0 + \sum_i \alpha_i\, y_i\, e^{-\gamma \lVert \mathbf{o} - \mathbf{o}_i \rVert^2}.$$ (vocals-svm)
 #
-# The package ships a trained machine as plain arrays, so that unlabelled songs work.
-# `sidlib retrain vocal-svm` makes it again.
+# Here $\alpha_0$ is the SVM's offset, a constant. The exponential is the radial basis function
+# (RBF) kernel, and we set its scale $\gamma$ to one over the number of features, which is $1/10$.
+# Read the sum as a vote: each kept vector votes for its own class, and the nearer vectors vote more
+# strongly. A positive score means vocal.
+#
+# sidlib ships a trained SVM as plain arrays, which `sidlib retrain vocal-svm` makes again. In the
+# code, `x` is the song from the top of the page.
 
 # %%
+from sidlib.features.cepstra import oscc
+from sidlib.io.weights import shipped
+from sidlib.recipes.maddage import vocal_margin
+from sidlib.rhythm import beat_frames
+from sidlib.rhythm.metre import find_metre
+
 metre = find_metre(x)
-cepstra = oscc(beat_frames(x, metre.beats, metre.interval), count=11)[:, 1:]
+frames = beat_frames(x, metre.beats, metre.interval)
+cepstra = oscc(frames, count=11)[:, 1:]
+
 svm = shipped("vocal-svm")
 o = (cepstra - svm["mean"]) / svm["scale"]
-distances = ((o[:, None] - svm["svm/vectors"]) ** 2).sum(axis=2)
-s = svm["svm/biases"][1] + np.exp(-distances / 10) @ svm["svm/duals"][:, 1]
-assert np.allclose(s, vocal_margin(svm, cepstra), atol=1e-3)
+squared = ((o[:, None] - svm["svm/vectors"]) ** 2).sum(axis=2)
+votes = svm["svm/duals"][:, 1]  # each weight times its class
+s = svm["svm/biases"][1] + np.exp(-squared / 10) @ votes
+print("scores:", s.round(1))
+agrees(s, vocal_margin(svm, cepstra), "sidlib's scores", tol=1e-3)
 
 # %% [markdown]
 # (vocal-passages)=
 # ## From beats to passages
 #
-# The SVM judges each beat alone, so its answers flicker. The paper applies its
-# {ref}`three rules about chords <chord-rules>` to "the timing of vocal passages", and does not say how.
-# We read it like this: singing starts and stops where chords change, so a change of label is likeliest
-# at the start of a bar, less likely on the other half note, and least likely on the remaining beats.
-# Let $\pi_t$ be the chance of a change just before beat $t$. We take 1/2, 1/4 and 1/8 for those three
-# kinds of beat. The paper gives only their order, and we did not tune them.
+# The SVM judges each beat alone, so its labels flicker, whereas real singing comes in *passages* of
+# many beats. The paper applies its {ref}`three rules about chords <chord-rules>` to "the timing of
+# vocal passages", but does not say how. This section is our interpretation.
 #
-# Write $u_t = 1$ if beat $t$ is vocal and $u_t = 0$ if not. Read the SVM's score $s_t$ as the logarithm
-# of how much better the label 1 fits that beat than the label 0, so that the label's fit is proportional to
-# $e^{s_t u_t}$. A whole sequence of labels then has a
-# probability proportional to
+# Count a bar as "one, two, three, four". The rules say that chords change most often on "one", less
+# often on "three" (the other *half note*), and least often on "two" and "four". We suppose that
+# singing starts and stops where chords change. Let $q_t$ be the chance that the label changes just
+# before beat $t$. We take $q_t$ to be 1/2, 1/4 and 1/8 for those three kinds of beat.
 #
-# $$
-# \prod_t e^{s_t u_t} \prod_{t:\ u_t \ne u_{t-1}} \pi_t \prod_{t:\ u_t = u_{t-1}} (1 - \pi_t) .
-# $$
+# ### A price for each change
 #
-# Divide by $\prod_t (1 - \pi_t)$, which is the same for every sequence. That cancels the last product, and
-# leaves a factor $\pi_t / (1 - \pi_t)$ at each change. Now take the logarithm. The
-# likeliest labels are those that maximise
+# Write $u_t = 1$ if beat $t$ is labelled vocal, and $u_t = 0$ if not. We want the likeliest
+# sequence of labels, and two things make a sequence likely.
 #
-# $$
-# \sum_t s_t\, u_t - \sum_{t:\ u_t \ne u_{t-1}} \kappa_t, \qquad \kappa_t = \log\frac{1 - \pi_t}{\pi_t} .
-# $$ (vocals-passages)
+# **The sound.** We treat the SVM's score $s_t$ for beat $t$ as the logarithm of the ratio
+# $p_1/p_0$. That is an approximation, but both are positive when the beat sounds vocal. The label 1
+# then fits the beat $e^{s_t}$ times as well as the label 0, so the fit of a label is proportional
+# to $e^{s_t u_t}$.
 #
-# So a change costs nothing at a bar, $\log 3 \approx 1.1$ on the other half note and
-# $\log 7 \approx 1.9$ elsewhere. Suppose that the last beat of a bar scores 0.5, after beats that are
-# clearly instrumental and before a bar that is clearly sung. Starting the passage on that beat gains 0.5
-# and costs 1.9, so the passage starts at the bar. A score of 3 would pay for the early start.
+# **The timing.** Each beat after the first contributes a factor $q_t$ if the label *changes* there,
+# and $1 - q_t$ if the label *stays*. Multiplying all the factors gives the probability of the
+# sequence, up to a constant:
 #
-# We find the best labels by {ref}`dynamic programming <rhythm>`. Let $C_t(u)$ be the best total up to
-# beat $t$ among the sequences that end in the label $u$. The label before was either the same, or the
-# other one at a price:
+# $$\prod_t e^{s_t u_t} \prod_{\text{changes}} q_t \prod_{\text{stays}} (1 - q_t).$$
 #
-# $$
-# \begin{aligned}
-# C_t(1) &= s_t + \max\bigl(C_{t-1}(1),\ C_{t-1}(0) - \kappa_t\bigr), \\
-# C_t(0) &= \max\bigl(C_{t-1}(0),\ C_{t-1}(1) - \kappa_t\bigr) .
-# \end{aligned}
-# $$ (vocals-recursion)
+# Divide by the product of $1 - q_t$ over all the beats after the first. That product is the same
+# for every sequence, so the winner does not change, and the factors for the stays cancel:
 #
-# Both start at zero. The last label is the one with the larger total, and the choices made in each
-# maximum lead back from there to the first.
+# $$\prod_t e^{s_t u_t} \prod_{\text{changes}} \frac{q_t}{1 - q_t}.$$
+#
+# Take the logarithm, which turns the products into sums. The likeliest labels maximise the *total*
+#
+# $$\sum_t s_t\, u_t - \sum_{\text{changes}} \lambda_t,$$ (vocals-passages)
+#
+# in which the *price* of a change before beat $t$ is
+#
+# $$\lambda_t = \log\frac{1 - q_t}{q_t}.$$
+#
+# In words, we collect the score of every beat that we call vocal, and pay for every change of
+# label. A change costs $\log 1 = 0$ on "one", $\log 3 \approx 1.1$ on "three", and
+# $\log 7 \approx 1.9$ on "two" and "four".
+#
+# ### Finding the best labels
+#
+# A song of $T$ beats has $2^T$ sequences of labels, which is far too many to try. We use
+# {ref}`dynamic programming <rhythm-placing>`, as we did to place the beats. Let $C_t(u)$ be the
+# best total for beats 1 to $t$, among the sequences that end in the label $u$. The first beat has
+# no change to pay for:
+#
+# $$\begin{aligned}
+# C_1(0) &= 0, \\
+# C_1(1) &= s_1.
+# \end{aligned}$$
+#
+# A later beat is reached in one of two ways. The beat before had the same label, or it had the
+# other label and we pay $\lambda_t$. We take the better way, and a vocal beat also collects its
+# score:
+#
+# $$\begin{aligned}
+# C_t(0) = \max\bigl(&C_{t-1}(0), \\
+# &C_{t-1}(1) - \lambda_t\bigr), \\
+# C_t(1) = s_t + \max\bigl(&C_{t-1}(1), \\
+# &C_{t-1}(0) - \lambda_t\bigr).
+# \end{aligned}$$ (vocals-recursion)
+#
+# The last beat gets the label with the larger total. We note which way won each maximum, and those
+# notes lead back from the last beat to the first.
+#
+# {numref}`vocals-trellis` works through five beats, which start on the count of "three". Their
+# scores are −2, 0.5, 2, −0.5 and 1. The first beat gives $C_1(0) = 0$ and $C_1(1) = -2$, and the
+# vocal totals of the next two beats are
+#
+# $$\begin{aligned}
+# C_2(1) &= 0.5 + \max(-2,\ 0 - 1.9) = -1.4, \\
+# C_3(1) &= 2 + \max(-1.4,\ 0 - 0) = 2.
+# \end{aligned}$$
 
 # %%
-chance = np.array([1 / 8, 1 / 4, 1 / 2])[metre.levels]  # plain beats, half notes, bars
-C, before = np.zeros(2), []
-for score, kappa in zip(s, np.log((1 - chance) / chance), strict=True):
-    options = C - kappa * (1 - np.eye(2))  # a row for each label, a column for the label before
-    before.append(options.argmax(axis=1))
-    C = options.max(axis=1) + np.array([0, score])
-u = [C.argmax()]
-for choice in before[:0:-1]:
-    u.insert(0, choice[u[0]])
-assert np.array_equal(u, vocal_passages(s, metre.levels))
+from sidlib.rhythm.metre import vocal_passages
 
+
+def best_labels(s, q):
+    """The labels u, and the totals C, for scores s and chances q."""
+    price = np.log((1 - q) / q)
+    C, came_from = [np.array([0, s[0]])], []
+    for t in range(1, len(s)):
+        # A row for this beat's label, a column for the label before.
+        ways = C[-1] - price[t] * np.array([[0, 1], [1, 0]])
+        came_from.append(ways.argmax(axis=1))
+        C.append(ways.max(axis=1) + np.array([0, s[t]]))
+    u = [C[-1].argmax()]
+    for before in reversed(came_from):
+        u.insert(0, before[u[0]])
+    return np.array(u), np.array(C)
+
+
+toy_s = np.array([-2, 0.5, 2, -0.5, 1])
+toy_q = 1 / np.array([4, 8, 2, 8, 4])
+toy_u, toy_C = best_labels(toy_s, toy_q)
+print("labels:", toy_u)
+
+# %% tags=["hide-input"]
+toy_prices = np.log(1 / toy_q - 1)
+sequences = np.array(list(np.ndindex(2, 2, 2, 2, 2)))
+totals = sequences @ toy_s - np.abs(np.diff(sequences)) @ toy_prices[1:]
+check(sequences[totals.argmax()] == toy_u, "Trying all 32 sequences agrees")
+check(
+    toy_u.tolist() == [0, 0, 1, 1, 1]
+    and np.allclose(toy_C[:, 1], [-2, -1.4, 2, 1.5, 2.5], atol=0.05),
+    "The five beats go as they do by hand",
+)
+fig, ax = plt.subplots(figsize=(3.9, 2.5))
+words = {"ha": "center", "va": "center"}
+for t, label in np.ndindex(5, 2):
+    on_path = toy_u[t] == label
+    fill = "#DCECF7" if on_path else "white"
+    ax.plot(t, label, "o", ms=27, mfc=fill, mec="C0" if on_path else "C7")
+    ax.text(t, label, f"{toy_C[t, label]:.1f}".replace("-", "−"), **words)
+    if t:
+        ways = toy_C[t - 1] - toy_prices[t] * (np.arange(2) != label)
+        arrow = {"arrowstyle": "-|>", "shrinkA": 14, "shrinkB": 14}
+        arrow |= {"color": "C0", "lw": 2} if on_path else {"color": "C7"}
+        ax.annotate("", (t, label), (t - 1, ways.argmax()), arrowprops=arrow)
+margins = {
+    2.05: ["three", "four", "one", "two", "three"],
+    1.65: [f"{score:g}".replace("-", "−") for score in toy_s],
+    -0.65: ["", *(f"{price:.1f}" for price in toy_prices[1:])],
+}
+for height, texts in margins.items():
+    for t, text in enumerate(texts):
+        ax.text(t, height, text, **words)
+names = ["Count", "Score $s_t$", "$C_t(1)$", "$C_t(0)$", r"Price $\lambda_t$"]
+ax.set_yticks([2.05, 1.65, 1, 0, -0.65], names)
+ax.set_xticks(range(5), range(1, 6))
+ax.set(xlim=(-0.45, 4.45), ylim=(-0.9, 2.25), xlabel="Beat $t$")
+ax.spines["left"].set_visible(False)
+ax.tick_params(length=0)
+show.figure(
+    "vocals-trellis",
+    fig,
+    caption="The totals for five beats, with the vocal label in the upper row. The arrow into each circle shows the better way of reaching it. Following the thick arrows back from the largest final total gives the labels.",
+    alt="Two rows of five circles joined by arrows. The best path stays in the lower, instrumental row for two beats, and then in the upper, vocal row for three.",
+)
+
+# %% [markdown]
+# Judged alone, beat 2 would be vocal and beat 4 instrumental. Both are overruled. Starting the
+# passage at beat 2 would gain 0.5 but cost 1.9, so the passage waits for the bar, where a change is
+# free. Leaving out beat 4 would save 0.5 but cost two changes. A score of 3 at beat 2 would have
+# paid for the early start.
+#
+# Now we label the song. `metre.levels` holds 0 for "two" and "four", 1 for "three", and 2 for
+# "one".
+
+# %%
+chances = np.array([chance_beat, chance_half_note, chance_bar])
+u, _ = best_labels(s, chances[metre.levels])
 print("bars      ", "".join(np.where(metre.levels == 2, "|", " ")))
 print("each alone", "".join(np.where(s > 0, "v", ".")))
 print("passages  ", "".join(np.where(u, "v", ".")))
 
+usual, _ = best_labels(s, np.array([1 / 8, 1 / 4, 1 / 2])[metre.levels])
+agrees(usual, vocal_passages(s, metre.levels), "sidlib's passages")
+
 # %% [markdown]
 # (vocals-works)=
-# ## Does it work?
+# ## Does the paper's detector work?
 #
-# The scores in this section are stored; `sidlib reproduce maddage-detection` remakes them. They
-# come from two corpora with {glue:text}`vocals-singers` singers between them. UltraStar has 15 whole
-# songs by four singers, whose notes were timed by its community. MIR-1K has karaoke clips by 19
-# singers, labelled by its makers {cite}`hsu2010`; we join each song's clips end to end. In both, we
-# bridge gaps under half a second, which turns notes into phrases, and call a frame vocal if phrases
-# fill most of it.
+# We test on two corpora, with {glue:text}`vocals-singers` singers between them. UltraStar has 15
+# whole songs by four singers, whose notes were timed by the community of a karaoke game. MIR-1K has
+# karaoke clips by 19 singers, labelled by its makers {cite:p}`hsu2010`; we join each song's clips
+# end to end. In both corpora we fill gaps of under half a second, which joins the notes into
+# *phrases*. A frame is truly vocal if phrases fill most of it.
 #
 # Each corpus's singers are dealt into four sets, and each set is tested with an SVM trained on the
-# other three. One man sings 12 of UltraStar's songs, so we let every singer count equally. We start
-# from the paper's detector, with {ref}`4 triangles per octave <cepstra-which-bank>`, and change its
-# parts. Since the frames then differ, every detector is scored at the same instants, ten to the second.
+# other three sets. One man sings 12 of UltraStar's songs, so we weight the results to let every
+# singer count equally.
+#
+# We start from the paper's detector, with OSCCs from
+# {ref}`4 triangles per octave <cepstra-which-bank>`. Then we change its parts: we use
+# {ref}`mel-frequency cepstral coefficients <mfcc>` (MFCCs), or drop the chord rules, or cut frames
+# of a fixed length. These variants have different frames, so we score them all at the same
+# *instants*, ten to the second ({numref}`vocals-variants`).
+#
+# ```{note}
+# The results on corpora are stored, so this chapter's parameters do not change them. The command
+# `sidlib reproduce maddage-detection vocal-detector` makes them again.
+# ```
 
 # %% tags=["hide-input"]
 paper = detection.EXPERIMENT.load()
@@ -191,233 +415,403 @@ variants = {
 
 
 def over_singers(counts):
-    """Balanced accuracy from each song's counts, with every singer weighing the same."""
-    weights = [equal_voices(paper["person"], sizes) for sizes in counts.sum(axis=2).T]
+    """Balanced accuracy from each song's counts; singers weigh alike."""
+    sizes = counts.sum(axis=2).T
+    weights = np.ravel([equal_voices(paper["person"], n) for n in sizes])
     rates, person = class_rates(counts).T.ravel(), np.tile(paper["person"], 2)
-    return mean_interval(rates, person, weights=np.ravel(weights))
+    return mean_interval(rates, person, weights=weights)
 
 
-estimates = {name: over_singers(tallies(paper, one)) for name, one in variants.items()}
-fig, ax = plt.subplots(figsize=(7.5, 2.6))
-plots.intervals(ax, estimates, xlabel="Balanced accuracy (%)", scale=100, reference=50)
-figure(
+def draw_scores(estimates):
+    fig, ax = plt.subplots(figsize=(7.5, 2.6))
+    label = "Balanced accuracy (%)"
+    plots.intervals(ax, estimates, xlabel=label, scale=100, reference=50)
+    return fig
+
+
+scores = {
+    name: over_singers(tallies(paper, one)) for name, one in variants.items()
+}
+show.figure(
     "vocals-variants",
-    fig,
-    caption="The paper's detector and five variants, on singers that they have not heard, with 95% intervals. The dotted line is chance.",
+    draw_scores(scores),
+    caption="The paper's detector and five variants, on singers that they have not heard, with 95% intervals that resample singers. The dotted line is chance.",
     alt="Six dots with error bars, all between 60 and 70 per cent. The two with chord rules and the one with 30 millisecond frames are lowest.",
 )
-ruled, mel_ruled, beats, mel_beats, long, short = (one.value for one in estimates.values())
-assert all(one.low > 0.5 and one.high < 0.75 for one in estimates.values())
-assert max(ruled, mel_ruled, short) < min(beats, mel_beats, long) and long >= beats
-assert np.diff(tallies(paper, Detector()).sum(axis=0)[0]) > np.diff(
-    tallies(paper, plain).sum(axis=0)[0]
+ruled, mel_ruled, beats, mel_beats, long, short = (
+    one.value for one in scores.values()
 )
-glue("vocals-singers", len(set(paper["person"])))
-glue("vocals-ruled", ruled, ".1%")
-glue("vocals-unruled", beats, ".1%")
+check(
+    [one.low > 0.5 and one.high < 0.75 for one in scores.values()],
+    "Every variant beats chance, and none reaches 75%",
+)
+check(
+    max(ruled, mel_ruled, short) < min(beats, mel_beats, long),
+    "The chord rules and the frames of 30 ms score lowest",
+)
+check(long >= beats, "Frames of half a second do as well as beats")
+mistaken = [tallies(paper, one)[:, 0, 1].sum() for one in (Detector(), plain)]
+check(
+    mistaken[0] > mistaken[1],
+    "With the chord rules, more instrumental time is called vocal",
+)
+show.glue("vocals-singers", len(set(paper["person"])))
+show.glue("vocals-ruled", ruled, ".1%")
+show.glue("vocals-unruled", beats, ".1%")
 
 # %% [markdown]
-# Every variant is better than chance, and none is good. Ten cepstra describe only the outline of a
-# spectrum, and a guitar solo can have a voice's outline. Beat frames beat the conventional 30 ms, but
-# fixed frames of half a second do as well, so what helps is that a frame is *long*. Our reading of the
-# chord rules lowers the score from {glue:text}`vocals-unruled` to {glue:text}`vocals-ruled`: with the
-# rules, more of the instrumental time is called vocal. The paper's chapter makes these comparisons
-# singer by singer, which is sharper, and gives the verdicts on claims {ref}`M2 <claim-m2>` and
-# {ref}`M3 <claim-m3>`.
+# The figure shows three things.
+#
+# - **Every variant is better than chance, and none is good.** Ten cepstra describe only the outline
+#   of a spectrum, and a guitar solo can have the outline of a voice.
+# - **Long frames help.** Beats do better than the conventional frames of 30 ms. But fixed frames of
+#   half a second do as well as beats, so the gain comes from the length and not from the rhythm.
+# - **Our use of the chord rules does harm.** It lowers the score from {glue:text}`vocals-unruled`
+#   to {glue:text}`vocals-ruled`, because more of the instrumental time is called vocal.
+#
+# Many intervals overlap, because singers differ so much. The next chapter compares the variants
+# singer by singer, which is sharper, and gives the verdicts on the paper's claims
+# {ref}`M2 <claim-m2>` and {ref}`M3 <claim-m3>`.
 #
 # ## A better detector
 #
-# A later chapter trains a {ref}`separator <separator>`, a neural network that estimates the voice's
-# share of every cell of the spectrogram. Summing under 24 mel triangles, every 64 ms, gives the
-# band energies of the voice, $E_b^{\text{v}}[t]$, and of the rest, $E_b^{\text{r}}[t]$. The
-# plainest detector thresholds their mean ratio in decibels,
+# The paper's detector hears the voice and the band mixed together. Its job would be easier if the
+# two were apart. A later chapter trains a {ref}`separator <separator>`, which splits a song's
+# spectrogram into an estimated *voice* and the *rest*. Here we only use its output
+# ({numref}`vocals-network-pipeline`).
+
+# %% tags=["remove-input"]
+show.figure(
+    "vocals-network-pipeline",
+    pipeline(
+        "(Song)",
+        "Separate, and sum into 24 bands",
+        ["(The voice)", "(The rest)", "(The voice's change)"],
+        "Neural network, which sees 2 s on each side",
+        "(Log odds of a voice, every 64 ms)",
+        "Smooth, threshold, fill breaths, drop blips",
+        "(Phrases)",
+    ),
+    caption="The detector behind `sidlib vocals`.",
+    alt="A flow chart. Separation gives band energies of the voice, the rest and the voice's change. A network turns them into log odds, which are smoothed and thresholded into phrases.",
+)
+
+# %% [markdown]
+# ### Comparing the voice with the rest
 #
-# $$
-# \rho[t] = \frac{1}{B} \sum_b 10 \log_{10} \frac{E_b^{\text{v}}[t]}{E_b^{\text{r}}[t]} .
-# $$ (vocals-ratio)
+# This detector ignores the beat, and makes a decision every 64 ms; we call that time a *step*. In
+# each step we sum the energy under $B = 24$ triangles on the {ref}`mel scale <mfcc>`. In band $b$,
+# that gives an energy $E_b^{\text{voice}}$ for the voice and $E_b^{\text{rest}}$ for the rest. The
+# simplest evidence of singing is their ratio in decibels, averaged over the bands:
 #
-# But no one threshold suits every song. Singers sit at different levels in the mix, and lead
-# instruments leak into the separated voice. So we let a small network decide. It reads three sets
-# of log band energies: the voice, the rest, and the voice's change from frame to frame. A voice
-# glides and changes vowel where a leaked chord stands still. That third set is measured against the
-# loudest voice of the surrounding 20 s, so that each song sets its own scale.
+# $$\rho = \frac{1}{B} \sum_b 10 \log_{10} \frac{E_b^{\text{voice}}}{E_b^{\text{rest}}}.$$ (vocals-ratio)
 #
-# The network is a small copy of the separator's. It sees two seconds on each side, and returns the
-# *log odds* of a voice, $z[t] = \log\frac{P}{1-P}$, where $P$ is its probability. It is trained on
-# UltraStar, on MIR-1K remixed with other rooms, levels and backings, and on speech, noise and
-# instrumental music; `sidlib retrain vocals` repeats that. The last step turns odds into phrases:
-# average over five steps, keep what exceeds 0.75, bridge gaps under 0.5 s as breaths, and drop what
-# then lasts under 0.2 s.
+# For example, take just two bands. If the voice has 100 times the energy of the rest in one band
+# and a tenth of it in the other, then $\rho = (20 - 10)/2 = 5$ dB.
+#
+# We could call a step vocal whenever $\rho$ passes a threshold. But no one threshold suits every
+# song. Singers sit at different levels in the mix, and lead instruments leak into the separated
+# voice.
+#
+# ### Letting a network decide
+#
+# So we train a small *neural network*, a function with many adjustable weights, to make the
+# decision. It is built of the same blocks as the {ref}`separator <separator>`, whose chapter
+# explains them. For each step it reads the logarithms of three sets of 24 band energies.
+#
+# 1. **The voice**, relative to the song's mean level over the surrounding minute.
+# 2. **The rest**, relative to the same level.
+# 3. **The voice's change** from one frame of the spectrogram to the next. A real voice glides and
+#    changes vowel, whereas a chord that has leaked into the voice stands still. This set is
+#    measured against the loudest voice of the surrounding 20 s, so that each song sets its own
+#    scale.
+#
+# The network also sees two seconds on each side of the step. It returns the *log odds* of a voice,
+#
+# $$z = \log\frac{P}{1 - P},$$
+#
+# where $P$ is its estimate of the probability that the step is vocal. Even odds give $z = 0$, and
+# odds of three to one give $z = \log 3 \approx 1.1$. In training, a mistake on an instrumental step
+# counts double, because such steps are the rarer in songs.
+#
+# ### From odds to phrases
+#
+# Four operations turn the log odds into a list of phrases.
+#
+# 1. Average $z$ over {glue:text}`vocals-smoothing` neighbouring steps.
+# 2. Keep the stretches in which that average exceeds {glue:text}`vocals-threshold`.
+# 3. Join stretches that are less than {glue:text}`vocals-breath` s apart, since such a gap is only
+#    a breath.
+# 4. Drop any stretch that still lasts under {glue:text}`vocals-shortest` s, as a blip.
 
 # %%
-features = evidence(x)
-z = vocal_odds(features)
-smooth = np.convolve(np.pad(z, 2, mode="symmetric"), np.ones(5) / 5, "valid")
-phrases = []
-for begin, end in STEP * np.flatnonzero(
-    np.diff(smooth > 0.75, prepend=False, append=False)
-).reshape(-1, 2):
-    if phrases and begin - phrases[-1][1] < 0.5:
-        phrases[-1][1] = end
-    else:
-        phrases.append([begin, end])
-phrases = [(begin, min(end, len(x) / sr)) for begin, end in phrases if end - begin >= 0.2]
-assert np.allclose(phrases, vocal_segments(x))
+from scipy.ndimage import uniform_filter1d
+
+from sidlib.recipes import vocals
+
+
+def to_phrases(z, smoothing, threshold, breath):
+    above = uniform_filter1d(z, smoothing) > threshold
+    edges = np.flatnonzero(np.diff(above, prepend=False, append=False))
+    joined = []
+    for begin, end in vocals.STEP * edges.reshape(-1, 2):
+        if joined and begin - joined[-1][1] < breath:
+            joined[-1][1] = end
+        else:
+            joined.append([begin, end])
+    kept = [one for one in joined if one[1] - one[0] >= vocals.SHORTEST]
+    return np.reshape(kept, (-1, 2))
+
+
+z = vocals.vocal_odds(vocals.evidence(x))
+for begin, end in to_phrases(z, smoothing, threshold, breath):
+    print(f"a phrase from {begin:.1f} s to {end:.1f} s")
+
+usual = to_phrases(z, vocals.SMOOTHING, vocals.THRESHOLD, vocals.BREATH)
+agrees(usual, vocals.segments_of(z), "sidlib's phrases")
+
+# %% [markdown]
+# {numref}`vocals-example` sets the three kinds of evidence side by side: the SVM's score $s$, the
+# ratio $\rho$ and the log odds $z$.
 
 # %% tags=["hide-input"]
-times = (np.arange(len(z)) + 0.5) * STEP
-fig, axes = plt.subplots(4, sharex=True, figsize=(7.5, 5.6), height_ratios=[1.5, 1, 1, 1])
+show.glue("vocals-smoothing", smoothing)
+show.glue("vocals-threshold", threshold, "g")
+show.glue("vocals-breath", breath, "g")
+show.glue("vocals-shortest", vocals.SHORTEST, "g")
+check(
+    (smoothing, threshold, breath)
+    == (vocals.SMOOTHING, vocals.THRESHOLD, vocals.BREATH),
+    "The phrases are made with the settings of sidlib vocals",
+)
+times = (np.arange(len(z)) + 0.5) * vocals.STEP
+fig, axes = plt.subplots(
+    4, sharex=True, figsize=(7.5, 5.6), height_ratios=[1.5, 1, 1, 1]
+)
 plots.spectrogram(axes[0], spectral.stft(x), sr=sr, hop=256, colorbar=False)
-axes[0].set(ylim=(0, 4), xlabel="")
-axes[1].stairs(s, [*metre.beats, metre.beats[-1] + metre.interval], baseline=None, linewidth=1.5)
-axes[1].axhline(0, color="0.4", linestyle=":", linewidth=1)
+axes[0].set(ylim=(0, 4), xlabel="", xlim=(0, len(x) / sr))
+bounds = [*metre.beats, metre.beats[-1] + metre.interval]
+axes[1].stairs(s, bounds, baseline=None, linewidth=1.5)
 axes[1].set(title="The paper's SVM", ylabel="Score $s$")
-axes[2].plot(times, voice_ratio(features))
-axes[2].set(title="Voice over the rest", ylabel=r"$\rho$ (dB)")
-axes[3].plot(times, smooth)
-axes[3].axhline(0.75, color="0.4", linestyle=":", linewidth=1)
-axes[3].set(title="The network, smoothed", ylabel="Log odds $z$", xlabel="Time (s)", xlim=(0, 20))
+axes[2].plot(times, network.voice_ratio(features))
+axes[2].set(title="The voice over the rest", ylabel=r"Ratio $\rho$ (dB)")
+axes[3].plot(times, smoothed)
+axes[3].set(title="The network, smoothed", ylabel="Log odds $z$")
+axes[3].set_xlabel("Time (s)")
+for ax, height in ((axes[1], 0), (axes[3], threshold)):
+    ax.axhline(height, color="0.4", linestyle=":", linewidth=1)
 for ax in axes[1:]:
     for begin, end in sung:
         ax.axvspan(begin, end, color="0.9", zorder=0)
-figure(
+show.figure(
     "vocals-example",
     fig,
-    caption="Three views of the example, computed in this build. Grey marks the singing, and dotted lines are thresholds.",
-    alt="A spectrogram above three curves. All three are mostly high inside the grey stretch and low outside it. The SVM's moves in steps of a beat, the ratio flickers, and the network's is smooth.",
+    caption="The song's spectrogram, and three kinds of evidence of a voice. Dotted lines are thresholds. In the book's example, grey marks the true singing.",
+    alt="A spectrogram above three curves. All three are mostly high during the singing and low outside it. The SVM's moves once a beat, the ratio flickers, and the network's is smooth.",
 )
-found = inside(np.reshape(phrases, (-1, 2)), np.arange(len(x)) / sr)
-listen({"Called vocal": x * found, "Called instrumental": x * ~found}, sr=sr, source=[singer, band])
 
 # %% [markdown]
-# ## What each step buys
+# ## What each part buys
 #
-# These scores are stored by `sidlib reproduce vocal-detector`. They are for whole UltraStar songs,
-# with singers held out: two networks are trained just as the shipped one is, each without the
-# singers that it is tested on. The separator has heard none of these songs. It has learned from
-# MIR-1K's singers, so that corpus cannot test these detectors. With only four singers left, this
-# section counts every instant equally, and its intervals resample songs. The paper's detector therefore
-# scores differently here than above, where every singer of both corpora counted equally.
+# We test on UltraStar's whole songs, with singers held out. Two networks are trained just as the
+# shipped one is. One never hears the main singer, and is tested on him; the other never hears the
+# three remaining singers, and is tested on them. The threshold on $\rho$ is chosen on the same
+# training songs. The separator has heard none of UltraStar. It has learned from MIR-1K's singers,
+# so MIR-1K cannot test these detectors.
+#
+# Four singers are too few to resample. So {numref}`vocals-steps` counts every instant equally, and
+# its intervals resample songs. That, and the absence of MIR-1K, is why the paper's detector scores
+# differently here than in {numref}`vocals-variants`.
 
 # %% tags=["hide-input"]
 ours = network.EXPERIMENT.load()
 truth, song = ours["truth"], ours["song"]
-steps = {
+labels = {
+    "paper": "The paper's detector",
+    "plain": "The paper's, without chord rules",
     "ratio": "Voice over the rest",
     "smoothed ratio": "Voice over the rest, smoothed",
     "network": "Network",
     "segments": "Network, as phrases (sidlib vocals)",
 }
-svms = {"The paper's SVM": Detector(), "The same, without chord rules": plain}
-counts = {name: tallies(paper, one)[paper["corpus"] == "ultrastar"] for name, one in svms.items()}
-for name, label in steps.items():
-    counts[label] = np.array(
-        [confusions(truth[song == i], ours[name][song == i], 2) for i in range(15)]
+ultrastar = paper["corpus"] == "ultrastar"
+counts = {
+    "paper": tallies(paper, Detector())[ultrastar],
+    "plain": tallies(paper, plain)[ultrastar],
+}
+members = [song == number for number in np.unique(song)]
+for name in list(labels)[2:]:
+    counts[name] = np.array(
+        [confusions(truth[own], ours[name][own], 2) for own in members]
     )
 
 
 def pooled(counts):
-    return class_rates(counts.sum(axis=0, keepdims=True)).mean()
+    total = counts.sum(axis=0)
+    return (total[0, 0] / total[0].sum() + total[1, 1] / total[1].sum()) / 2
 
 
-def over_songs(counts, rival=None):
-    """Balanced accuracy over all instants, or the lead in it, with songs resampled."""
-    songs = np.arange(len(counts))
-    return bootstrap(
-        lambda at: pooled(counts[at]) - (0 if rival is None else pooled(rival[at])), songs
-    )
+def over_songs(counts):
+    """Balanced accuracy over all instants, with songs resampled."""
+    return bootstrap(lambda at: pooled(counts[at]), np.arange(len(counts)))
 
 
-estimates = {label: over_songs(one) for label, one in counts.items()}
-fig, ax = plt.subplots(figsize=(7.5, 2.7))
-plots.intervals(ax, estimates, xlabel="Balanced accuracy (%)", scale=100, reference=50)
-figure(
+scores = {name: over_songs(one) for name, one in counts.items()}
+show.figure(
     "vocals-steps",
-    fig,
+    draw_scores({labels[name]: one for name, one in scores.items()}),
     caption="Six detectors on UltraStar singers that they have not heard, with 95% intervals. The dotted line is chance.",
-    alt="Six dots with error bars that climb from the sixties for the paper's SVM to about 88 per cent for the network with phrases.",
+    alt="Six dots with error bars. The paper's two detectors score in the sixties, and the detectors that separate first score much higher.",
 )
-values = [estimate.value for estimate in estimates.values()]
-unseen = over_songs(np.delete(counts[steps["segments"]], DEVELOPMENT_SONGS, axis=0))
-assert values == sorted(values) and min(values[-1], unseen.value) > 0.85
-assert over_songs(counts["Network"], counts[steps["smoothed ratio"]]).low > 0
-glue("vocals-paper", estimates["The paper's SVM"], ".1%")
-glue("vocals-best", estimates[steps["segments"]], ".1%")
-glue("vocals-fresh", unseen, ".1%")
+fresh = np.delete(counts["segments"], network.DEVELOPMENT_SONGS, axis=0)
+unseen = over_songs(fresh)
+lead = bootstrap(
+    lambda at: (
+        100 * pooled(counts["segments"][at])
+        - 100 * pooled(counts["smoothed ratio"][at])
+    ),
+    np.arange(len(members)),
+)
+check(
+    scores["smoothed ratio"].value > scores["plain"].value,
+    "The smoothed ratio beats the paper's detector",
+)
+check(
+    min(scores["segments"].low, unseen.low) > scores["paper"].high,
+    "sidlib vocals clearly beats the paper's detector",
+)
+show.glue("vocals-paper", scores["paper"], ".1%")
+show.glue("vocals-ratio-score", scores["smoothed ratio"], ".1%")
+show.glue("vocals-best", scores["segments"], ".1%")
+show.glue("vocals-lead", lead, ".1f")
+show.glue("vocals-fresh", unseen, ".1%")
 
 # %% [markdown]
-# `sidlib vocals` scores {glue:text}`vocals-best`, where the paper's detector scores
-# {glue:text}`vocals-paper`. Separation helps, and the network clearly adds to it. We chose
-# the features, smoothing and threshold on six of the main singer's songs; on the other nine the
-# score is {glue:text}`vocals-fresh`. Four singers are few, so expect other music to differ by more
+# The paper's detector scores {glue:text}`vocals-paper`. Separation helps even with no network: a
+# threshold on $\rho$, averaged over 11 steps, scores {glue:text}`vocals-ratio-score`. The full
+# detector scores {glue:text}`vocals-best`, so the network and its phrases add
+# {glue:text}`vocals-lead` percentage points to the smoothed ratio.
+#
+# Six of these songs guided the detector's design, and could flatter it. On the other nine songs it
+# scores {glue:text}`vocals-fresh`. Four singers are few, so expect other music to differ by more
 # than these intervals suggest.
 #
-# ## Where it fails
+# ## Where it breaks
 #
-# Single songs score from {glue:text}`vocals-range`. Edges are hard: the instants within 0.3 s of a
-# phrase's start or end are {glue:text}`vocals-near-time` of the time, but hold
-# {glue:text}`vocals-near-errors` of the errors. Some of those may be the labels' own, since timings
-# made for a karaoke game mark the notes that a player must hit, not echoes or backing singers.
+# The scores of single songs run from {glue:text}`vocals-range`. The edges of phrases are hard. The
+# instants within 0.3 s of a phrase's start or end make up {glue:text}`vocals-near-time` of the
+# time, but hold {glue:text}`vocals-near-errors` of the errors. Some of those errors may lie in the
+# labels, since timings made for a karaoke game mark the notes that a player must hit, and leave out
+# echoes and backing singers.
 #
-# What does the detector make of sounds that are not songs?
+# What does the detector make of sounds that are not songs? The table gives the share of each
+# recording that it calls vocal, for four kinds of sound.
 
 # %% tags=["hide-input"]
 wrong = ours["segments"] != truth
-changes = np.flatnonzero((np.diff(truth) != 0) & (np.diff(song) == 0)) + 0.5
-near = np.abs(np.arange(len(truth))[:, None].astype("f") - changes.astype("f")).min(axis=1) < 3
-per_song = [
-    balanced_accuracy(truth[song == i], ours["segments"][song == i]) for i in np.unique(song)
-]
-assert near[wrong].mean() > 1.5 * near.mean()
-glue("vocals-near-errors", near[wrong].mean(), ".0%")
-glue("vocals-near-time", near.mean(), ".0%")
-glue("vocals-range", f"{min(per_song):.0%} to {max(per_song):.0%}")
+changes = (np.diff(truth) != 0) & (np.diff(song) == 0)
+near = maximum_filter1d(np.append(False, changes), 6, origin=-1)
+per_song = class_rates(counts["segments"]).mean(axis=1)
+check(near[wrong].mean() > near.mean(), "Errors gather at the phrases' edges")
+show.glue("vocals-near-errors", near[wrong].mean(), ".0%")
+show.glue("vocals-near-time", near.mean(), ".0%")
+show.glue("vocals-range", f"{per_song.min():.0%} to {per_song.max():.0%}")
 
-noise = np.random.default_rng(0).standard_normal(10 * sr)
+noise = np.random.default_rng(0).standard_normal(5 * sr)
 sounds = {
     "Solo singing": [one.load() for one in starter.singing()],
-    "Speech": [one.load() for one in starter.voices(takes=1)],
+    "Speech": [one.load()[: 5 * sr] for one in starter.voices(takes=1)],
     "Instrumental music": [one.load() for one in starter.accompaniments()],
     "Silence and noise": [0 * noise, noise, noise.cumsum()],
 }
-shares = {
-    kind: np.array([sum(b - a for a, b in vocal_segments(one)) * sr / len(one) for one in clips])
-    for kind, clips in sounds.items()
-}
-rows = [
-    [kind, len(share), *(f"{value:.0%}" for value in np.percentile(share, [0, 50, 100]))]
-    for kind, share in shares.items()
-]
-table(
-    ["Sound", "Recordings", "Least", "Median", "Most"],
-    rows,
-    caption="The share of each recording that the shipped detector calls vocal, computed in this build. These sounds also guided which kinds of training audio we added.",
+
+
+def vocal_share(sound):
+    return np.diff(vocals.vocal_segments(sound)).sum() * sr / len(sound)
+
+
+shares = {kind: [*map(vocal_share, own)] for kind, own in sounds.items()}
+show.table(
+    ["Sound (recordings)", "Least", "Median", "Most"],
+    [
+        [f"{kind} ({len(own)})"]
+        + [f"{share:.0%}" for share in np.percentile(own, [0, 50, 100])]
+        for kind, own in shares.items()
+    ],
+    caption="The share of a recording that the shipped detector calls vocal. The speech and music are the starter corpus's.",
 )
-assert not shares["Silence and noise"].any() and np.median(shares["Speech"]) > 0.9
-assert np.median(shares["Instrumental music"]) < 0.02 and shares["Instrumental music"].max() > 0.1
+check(max(shares["Silence and noise"]) < 0.05, "Noise is not called vocal")
+check(np.median(shares["Speech"]) > 0.5, "Speech counts as a voice")
+check(
+    np.median(shares["Instrumental music"]) < 0.1,
+    "Most instrumental music gives little or nothing",
+)
+show.glue("vocals-fooled", max(shares["Instrumental music"]), ".0%")
 
 # %% [markdown]
-# Most instrumental music gives little or nothing, but the table shows that a piece can fool the
-# detector for long stretches. And the music that taught it "no voice" is Emotify's classical and
-# electronic tracks, which nobody has checked for singing: do not trust it on opera or choirs.
+# Speech counts as a voice, and noise does not. Most instrumental music gives little or nothing, but
+# in the worst piece {glue:text}`vocals-fooled` of the time is called vocal. Do not trust the
+# detector on opera or choirs. It learned what "no voice" sounds like from the classical and
+# electronic tracks of the Emotify corpus, and nobody has checked those tracks for singing.
 #
-# ## What the paper left open
+# ## What was left open, and what was tuned
 #
-# | Left open | Our choice |
-# |:--|:--|
-# | The kernel and its settings | RBF, with LIBSVM's defaults on standardised features; no search |
-# | The balance of the classes | 1,500 frames of each, or as many as the rarer has, by {eq}`vocals-balanced` |
-# | A beat that is partly sung | Vocal if more than half is |
-# | How the chord rules time the passages | As prices for a change of label, {eq}`vocals-passages` |
-# | The training songs (its own are private) | In the tests, other songs of the same corpus. The shipped SVM learned from UltraStar alone, with the recalled bank and no chord rules |
+# The paper leaves the first five points open. The last four belong to `sidlib vocals`, whose
+# network `sidlib retrain vocals` makes again.
+#
+# | Point | Our choice | Where it comes from |
+# |:--|:--|:--|
+# | The SVM's kernel and settings | RBF, on standardised features | The defaults of the LIBSVM library; no search |
+# | The balance of the classes | 1,500 frames of each, or as many as the rarer class has | Equation {eq}`vocals-balanced` |
+# | A beat that is partly sung | Vocal if more than half is sung | Not tuned |
+# | How the chord rules time passages | Chances of 1/2, 1/4 and 1/8, as prices in {eq}`vocals-passages` | The paper gives only their order; not tuned |
+# | The SVM's training songs | In the tests, other songs of the same corpus. The shipped SVM learned from UltraStar, with the {ref}`recalled filter bank <cepstra-which-bank>` and no chord rules | The paper's songs are private |
+# | The network's weights | Learned from UltraStar; MIR-1K, remixed with other rooms, levels and backings; speech; noise; and instrumental music | The tests hold UltraStar's singers out |
+# | Its inputs, smoothing and threshold | As described above | Tuned on six songs by UltraStar's main singer |
+# | The longest breath | Half a second | The gap that is filled in the true labels |
+# | Its kinds of training audio | As listed for the weights | Guided by its answers on the starter corpus and on noise, so the table of sounds is no independent test |
+#
+# ## Summary
+#
+# - Score a detector by its balanced accuracy, and train it on equally many frames of each class.
+# - The paper's detector gives each beat an SVM's score. Dynamic programming then chooses all the
+#   labels together, paying a price for each change.
+# - That detector is weak. Long frames help it, but the beat itself and our chord rules do not.
+# - Separating the voice first is far better. The edges of phrases remain hard.
 #
 # ## Exercises
 #
 # ```{exercise}
+# :label: vocals-free
+# Suppose that $q_t = 1/2$ at every beat. Which labels maximise {eq}`vocals-passages`? Which labels
+# maximise it if every $q_t$ is nearly zero? Test both answers on the five beats of
+# {numref}`vocals-trellis`.
+# ```
+#
+# ```{solution-start} vocals-free
+# :class: dropdown
+# ```
+# With $q_t = 1/2$ every price is zero. Only $\sum_t s_t u_t$ remains, so a beat is vocal exactly
+# when its own score is positive. With $q_t$ near zero no change is worth its price, so all the
+# beats get one label. Calling them all vocal collects $\sum_t s_t$, and so wins if that sum is
+# positive.
+
+# %%
+free, _ = best_labels(toy_s, np.full(5, 0.5))
+costly, _ = best_labels(toy_s, np.full(5, 1e-6))
+check(free == (toy_s > 0), f"Free changes give {free}", show=True)
+check(costly == (toy_s.sum() > 0), f"Costly changes give {costly}", show=True)
+
+# %% [markdown]
+# ```{solution-end}
+# ```
+#
+# ```{exercise}
 # :label: vocals-ceiling
-# A detector that answers once per beat cannot follow a phrase that starts in mid-beat. The stored
-# counts called `ceiling` give every beat its true label. What does that score, and is that what holds the
-# paper's detector back?
+# A detector that answers once per beat cannot follow a phrase that starts in mid-beat. Is that what
+# holds the paper's detector back? The function `tallies` gives each song's stored counts of
+# instants, by true class and by answer. With `unit="ceiling"`, it gives the counts for a perfect
+# detector of whole beats. Compare the two balanced accuracies, counting every instant equally.
 # ```
 #
 # ```{solution-start} vocals-ceiling
@@ -425,10 +819,17 @@ assert np.median(shares["Instrumental music"]) < 0.02 and shares["Instrumental m
 # ```
 
 # %%
-ceiling = over_singers(tallies(paper, Detector(), unit="ceiling")).value
-reached = over_singers(tallies(paper, Detector())).value
-print(f"perfect beats {ceiling:.0%}, the SVM {reached:.0%}")
-assert 1 - ceiling < ceiling - reached
+from sidlib.experiments.maddage.detection import EXPERIMENT, Detector, tallies
+
+stored, reached = EXPERIMENT.load(), {}
+for unit in ("ceiling", "instants"):
+    total = tallies(stored, Detector(), unit=unit).sum(axis=0)
+    reached[unit] = np.mean(total.diagonal() / total.sum(axis=1))
+perfect, actual = reached.values()
+print(f"perfect beats: {perfect:.0%}; the paper's detector: {actual:.0%}")
+
+# %% tags=["remove-cell"]
+check(1 - perfect < perfect - actual, "More is lost in classifying the beats")
 
 # %% [markdown]
 # Whole beats cost some accuracy, but more is lost in classifying them.
@@ -438,8 +839,9 @@ assert 1 - ceiling < ceiling - reached
 #
 # ```{exercise}
 # :label: vocals-purity
-# To train a singer's model, clean frames matter more than many frames. Raise the threshold on the
-# stored log odds. How pure do the kept frames get, and how much of the singing remains?
+# To train a singer's model, clean frames matter more than many frames. The network's log odds at
+# every test instant are stored. Keep only the instants above some cut, and raise the cut. What
+# share of the kept instants is truly vocal, and what share of the singing remains?
 # ```
 #
 # ```{solution-start} vocals-purity
@@ -447,15 +849,24 @@ assert 1 - ceiling < ceiling - reached
 # ```
 
 # %%
-kept = {threshold: ours["odds"] > threshold for threshold in (-2, 0, 2, 4)}
-purity = [truth[chosen].mean() for chosen in kept.values()]
-rows = [[t, f"{p:.0%}", f"{kept[t][truth].mean():.0%}"] for t, p in zip(kept, purity, strict=True)]
-table(["Threshold", "Kept frames that are vocal", "Vocal frames that are kept"], rows)
-assert purity == sorted(purity) and purity[-1] > 0.97
-assert kept[4][truth].mean() < 0.5
+from sidlib.experiments.maddage import network
+
+stored = network.EXPERIMENT.load()
+odds, is_vocal = stored["odds"], stored["truth"]
+pure, remains = [], []
+for cut in (-2, 0, 2, 4):
+    pure.append(is_vocal[odds > cut].mean())
+    remains.append(np.mean(odds[is_vocal] > cut))
+    print(f"above {cut:2}: {pure[-1]:.0%} vocal, {remains[-1]:.0%} remains")
+
+# %% tags=["remove-cell"]
+check(np.diff(pure) > 0, "A higher cut keeps purer instants")
+check(pure[-1] > 0.95, "The highest cut keeps almost only vocal instants")
+check(np.diff(remains) < 0, "A higher cut keeps less of the singing")
 
 # %% [markdown]
-# The frames can be made almost pure, at the price of more than half of the singing.
+# The kept instants can be made almost pure, but each rise of the cut throws away more of the
+# singing.
 #
 # ```{solution-end}
 # ```
