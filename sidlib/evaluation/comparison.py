@@ -19,7 +19,7 @@ from sidlib.recipes import enrolment
 from sidlib.recipes.base import Example, Recipe
 from sidlib.recipes.decision import judge_for
 from sidlib.recipes.embedding import Embedding
-from sidlib.recipes.voiceprint import Voiceprint, is_narrow
+from sidlib.recipes.judge import Judge, is_narrow
 
 
 class Comparison:
@@ -138,12 +138,12 @@ class Comparison:
         ]
         return good, sketches, list(dict.fromkeys(lines))
 
-    def _voiceprints(self) -> dict[str, Voiceprint]:
+    def _named_judges(self) -> dict[str, Judge]:
         judges = {label(one): one for one in self.judges.values()}
-        return {name: one for name, one in judges.items() if isinstance(one, Voiceprint)}
+        return {name: one for name, one in judges.items() if isinstance(one, Judge)}
 
     def _files(self, segments: Sequence[Segment]) -> list[File]:
-        judges = self._voiceprints()
+        judges = self._named_judges()
         features = {name: self.store.get(judge, segments) for name, judge in judges.items()}
         return [
             File(
@@ -161,7 +161,7 @@ class Comparison:
         index = {name: n for n, name in enumerate(sorted({one.label for one in segments}))}
         for line in enrolment.bad_names([], list(index)):
             yield f"train would refuse this: {line}"
-        for name, judge in self._voiceprints().items():
+        for name, judge in self._named_judges().items():
             both = zip(self.store.get(judge, segments), segments, strict=True)
             examples = [Example(features, index[one.label], "") for features, one in both]
             for line in enrolment.too_little_voice(examples, list(index)):

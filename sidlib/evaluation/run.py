@@ -17,7 +17,7 @@ from sidlib.io.weights import Weights
 from sidlib.parallel import parallel_map
 from sidlib.recipes import decision, make_recipe
 from sidlib.recipes.base import Example, Recipe
-from sidlib.recipes.voiceprint import Voiceprint, is_narrow
+from sidlib.recipes.judge import Judge, is_narrow
 
 ORACLE = "The recipe was told each test's true voice."  # the caveat of a deliberate leak
 RecipeLike = str | Recipe | Any  # a name, a recipe, or a function from audio to a vector
@@ -216,7 +216,7 @@ def _describe(protocol: str, fold: Fold) -> Arrays:
 def _answers(
     judge: Recipe, features: Sequence[Arrays], trials: Arrays, voices: Sequence[str]
 ) -> Arrays:
-    assert isinstance(judge, Voiceprint)
+    assert isinstance(judge, Judge)
     decided = map(decision.decide, trials["score"], trials["calibrated"])
     return {
         "named": np.array(["" if one.reason else voices[one.best] for one in decided]),

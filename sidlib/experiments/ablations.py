@@ -1,4 +1,4 @@
-"""What each part of `singer` and `speaker` buys: the same trials with one part taken out."""
+"""What each part of the supervector recipes buys: the same trials with one part taken out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,12 +12,13 @@ from sidlib.corpora.protocols import PROTOCOLS
 from sidlib.evaluation.protocol import Protocol
 from sidlib.experiments import results
 from sidlib.experiments.experiment import Experiment
-from sidlib.features.envelope import View
+from sidlib.features.envelope import MEL, View
 from sidlib.io.weights import Weights
 from sidlib.recipes.base import Example, Recipe
-from sidlib.recipes.singer import Singer
-from sidlib.recipes.speaker import Speaker
-from sidlib.recipes.voiceprint import MEL, Voiceprint, by_voice
+from sidlib.recipes.judge import by_voice
+from sidlib.recipes.supervectors import Supervectors
+from sidlib.recipes.supervectors.singer import SingerSupervectors
+from sidlib.recipes.supervectors.speaker import SpeakerSupervectors
 from sidlib.separation import Stems, separate
 from sidlib.training import voices
 
@@ -32,7 +33,7 @@ class Raw(Recipe):
     `silenced` view has its statistics set to zero.
     """
 
-    inner: Voiceprint
+    inner: Supervectors
     band: str = "wide"
     penalty: float = 0
     nuisance: bool = True
@@ -61,13 +62,13 @@ class Raw(Recipe):
 
 
 @cache
-def _back_end(raw: Raw) -> Voiceprint:
+def _back_end(raw: Raw) -> Supervectors:
     arrays = dict(raw.inner.background)
     arrays["wide/nuisance"] = arrays["wide/nuisance"] * raw.nuisance
     return replace(raw.inner, background=Weights(arrays), penalty=raw.penalty or raw.inner.penalty)
 
 
-class Unseparated(Singer):
+class Unseparated(SingerSupervectors):
     """Takes the mixture for the voice."""
 
     def front_end(self) -> str:
@@ -84,14 +85,16 @@ class AfterRpca(Unseparated):
         return separate(audio, method="paper")
 
 
-class MelSinger(Singer):
+class MelSinger(SingerSupervectors):
     """Describes the voice by the usual mel cepstra of 25 ms frames."""
 
     frame = 400
-    views: ClassVar = Singer.views | {"linear": View(50, 7600, MEL, 64, 30, 0.0, 1e-3, 128)}
+    views: ClassVar = SingerSupervectors.views | {
+        "linear": View(50, 7600, MEL, 64, 30, 0.0, 1e-3, 128)
+    }
 
 
-def _mel_singer() -> Voiceprint:
+def _mel_singer() -> Supervectors:
     """It needs a background of its own, which is trained if it is not among the results."""
     path = results.folder() / "backgrounds" / "mel-singer.npz"
     if not path.exists():
@@ -99,7 +102,7 @@ def _mel_singer() -> Voiceprint:
     return MelSinger(background=Weights.load(path))
 
 
-def _back_ends(recipe: Voiceprint) -> dict[str, Recipe]:
+def _back_ends(recipe: Supervectors) -> dict[str, Recipe]:
     return {
         FULL: Raw(inner=recipe),
         "No nuisance projection": Raw(inner=recipe, nuisance=False),
@@ -108,7 +111,9 @@ def _back_ends(recipe: Voiceprint) -> dict[str, Recipe]:
 
 
 def _artists() -> dict[str, Recipe]:
-    return _back_ends(Singer()) | {"The accompaniment alone": Raw(inner=Singer(), band="music")}
+    return _back_ends(SingerSupervectors()) | {
+        "The accompaniment alone": Raw(inner=SingerSupervectors(), band="music")
+    }
 
 
 def _singers() -> dict[str, Recipe]:
@@ -120,9 +125,9 @@ def _singers() -> dict[str, Recipe]:
 
 
 def _speakers() -> dict[str, Recipe]:
-    return _back_ends(Speaker()) | {
-        "Mel scale alone": Raw(inner=Speaker(), silenced="linear"),
-        "Linear scale alone": Raw(inner=Speaker(), silenced="mel"),
+    return _back_ends(SpeakerSupervectors()) | {
+        "Mel scale alone": Raw(inner=SpeakerSupervectors(), silenced="linear"),
+        "Linear scale alone": Raw(inner=SpeakerSupervectors(), silenced="mel"),
     }
 
 

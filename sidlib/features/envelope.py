@@ -11,6 +11,10 @@ from sidlib import spectral
 RATE, N_FFT = 16000, 512
 LOUD_QUANTILE = 0.95  # of the frames' power: the level that floors and pauses are measured from
 TREBLE, MIDDLE = (6000, 7000), (1000, 3400)  # in Hz
+MEL, LINEAR = 700, 30000  # knees of the frequency scale, in Hz
+QUIET = 1e-3  # frames 30 dB below the loud ones are pauses
+BURIED = 0.01  # a separated voice 20 dB below the mixture is mostly leakage
+CLEAR = 0.15  # one within 8 dB of it is surely there
 NARROW = 3e-5  # treble 45 dB below the middle has been filtered out, not just spoken softly
 
 
@@ -76,6 +80,21 @@ def frame_power(audio: np.ndarray, *, frame: int) -> np.ndarray:
     """The energy of each of the frames that `energies` uses."""
     framed = spectral.frames(audio, frame, frame // 2)
     return np.vecdot(framed, framed)
+
+
+def spoken_frames(bands: np.ndarray) -> np.ndarray:
+    """Which frames of `energies` are no pause."""
+    power = bands.sum(axis=1)
+    return power > 3 * QUIET * loud_level(power)
+
+
+def sung_frames(
+    voice: np.ndarray, mixture: np.ndarray, *, frame: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The frames in which a separated voice sounds, and the fewer in which it is clear."""
+    power, mixed = (frame_power(signal, frame=frame) for signal in (voice, mixture))
+    sounding = (power > QUIET * loud_level(power)) & (power > BURIED * mixed)
+    return sounding, sounding & (power > CLEAR * mixed)
 
 
 def is_narrow(audio: np.ndarray) -> bool:

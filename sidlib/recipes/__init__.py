@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 RECIPES = {
     "singer": "singer.Singer",
     "speaker": "speaker.Speaker",
+    "singer-supervectors": "supervectors.singer.SingerSupervectors",
+    "speaker-supervectors": "supervectors.speaker.SpeakerSupervectors",
     "dwt-svm": "noyum.DwtSvm",
     "dwt-gmm": "noyum.DwtGmm",
     "mfcc-svm": "noyum.MfccSvm",
@@ -34,5 +36,5 @@ def make_recipe(recipe: Any, *, songs: bool = False, **settings: Any) -> "Recipe
         return recipe
     if not isinstance(recipe, str) or recipe not in RECIPES:
         raise InputError(f"there is no recipe {recipe!r}; choose from {', '.join(RECIPES)}")
-    module, name = RECIPES[recipe].split(".")
+    module, name = RECIPES[recipe].rsplit(".", 1)
     return getattr(import_module(f"sidlib.recipes.{module}"), name)(**settings)

@@ -1,7 +1,7 @@
 """What a recipe is, and the one path from a recording to its features."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
@@ -34,8 +34,8 @@ class Recipe(ABC):
     """A front end joined to a back end. The fields are its settings.
 
     Settings are numbers, strings, booleans or `Weights`, so that they can be saved and can key
-    the cache. What a recipe learns is plain arrays. A model keeps its examples, and enrols a new
-    voice by fitting again, so features should be compact.
+    the cache. What a recipe learns is plain arrays. A model keeps its examples, as `condense`
+    leaves them, and enrols a new voice by `refit`; so features should be compact.
     """
 
     kind: ClassVar[Literal["song", "speech"]]
@@ -65,6 +65,18 @@ class Recipe(ABC):
     def fit_beside(self, examples: Sequence[Example], background: Sequence[Arrays]) -> Arrays:
         """`fit`, where a protocol also offers the features of other people."""
         return self.fit(examples)
+
+    def condense(self, examples: Sequence[Example]) -> list[Example]:
+        """What a model keeps of its examples; `fit` must learn the same from it."""
+        return list(examples)
+
+    def refit(self, state: Arrays, examples: Sequence[Example], changed: Collection[int]) -> Arrays:
+        """`fit`, given the `state` from before the `changed` voices were added or added to."""
+        return self.fit(examples)
+
+    def for_tests(self, state: Arrays) -> "Recipe":
+        """A recipe that extracts only what `score` needs with this state."""
+        return self
 
     def trials(self, state: Arrays, features: Arrays, text: str = "") -> Arrays:
         """The "score" for each voice, and any other arrays of V rows for `run` to keep."""

@@ -6,9 +6,9 @@ import numpy as np
 
 from sidlib.models.calibrator import STRANGER_RATE, naming_threshold
 from sidlib.recipes.base import Recipe
+from sidlib.recipes.judge import Judge
 from sidlib.recipes.singer import Singer
 from sidlib.recipes.speaker import Speaker
-from sidlib.recipes.voiceprint import Voiceprint
 
 TOO_LITTLE_VOICE = "too little voice was found"
 
@@ -22,9 +22,9 @@ class Decision(NamedTuple):
     reason: str
 
 
-def judge_for(recipe: Recipe) -> Voiceprint:
+def judge_for(recipe: Recipe) -> Judge:
     """The recipe whose calibrated scores decide whether `recipe` names anybody."""
-    if isinstance(recipe, Voiceprint):
+    if isinstance(recipe, Judge):
         return recipe
     return Singer() if recipe.kind == "song" else Speaker()
 

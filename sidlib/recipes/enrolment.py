@@ -7,10 +7,9 @@ import numpy as np
 from sidlib.io.manifest import name_key
 from sidlib.models.supervector import unit
 from sidlib.recipes.base import Example
-from sidlib.recipes.voiceprint import MIN_ENROL_SECONDS, Voiceprint
+from sidlib.recipes.judge import MIN_ENROL_SECONDS, voiced_seconds
 
-COPY_COSINE = 0.75  # of two voiceprints; different people of the training corpora stay below 0.5
-SKETCH_STEP = 4  # every fourth number of a voiceprint is enough to see a copy
+COPY_COSINE = 0.75  # of two sketches; different people of the training corpora stay below 0.5
 
 
 def bad_names(enrolled: Sequence[str], new: Sequence[str]) -> Iterator[str]:
@@ -26,8 +25,8 @@ def bad_names(enrolled: Sequence[str], new: Sequence[str]) -> Iterator[str]:
 
 
 def too_little_voice(examples: Sequence[Example], voices: Sequence[str]) -> Iterator[str]:
-    """Complain of each voice whose examples, of `singer` or `speaker`, hold too little of it."""
-    voiced = [Voiceprint.voiced_seconds(example.features) for example in examples]
+    """Complain of each voice whose examples, of a `Judge`, hold too little of it."""
+    voiced = [voiced_seconds(example.features) for example in examples]
     seconds = np.bincount([example.voice for example in examples], voiced)
     for voice in sorted({example.voice for example in examples}):
         if seconds[voice] < MIN_ENROL_SECONDS:
@@ -35,18 +34,19 @@ def too_little_voice(examples: Sequence[Example], voices: Sequence[str]) -> Iter
             yield f"{voices[voice]}: too little voice to enrol ({needed})"
 
 
-def copies(judge: Voiceprint, examples: Sequence[Example], new: int) -> Iterator[tuple[int, int]]:
-    """Yield (later, earlier) where one of the last `new` examples repeats another voice's audio.
+def copies(
+    sketches: Sequence[np.ndarray], voices: Sequence[int], old: int
+) -> Iterator[tuple[int, int]]:
+    """Yield (later, earlier) where an example after the first `old` repeats another voice's audio.
 
-    The telephone band is compared, so another format, rate or level does not hide a copy.
+    Each example has its `Judge.sketches` and its voice.
     """
-    prints = unit(np.array([judge.embed(e.features, "phone")[0, ::SKETCH_STEP] for e in examples]))
-    prints[[not judge.voiced_seconds(example.features) for example in examples]] = 0
-    voices = np.array([example.voice for example in examples])
-    for start in range(len(examples) - new, len(examples), 256):
-        for later, cosines in enumerate(
-            prints[start : start + 256] @ prints[: start + 256].T, start
-        ):
-            cosines = cosines[:later] * (voices[:later] != voices[later])
+    example = np.repeat(np.arange(len(sketches)), list(map(len, sketches)))
+    rows, owner = unit(np.vstack(sketches, dtype=np.float32)), np.array(voices)[example]
+    found = {}
+    for start in range(np.searchsorted(example, old), len(rows), 256):
+        for later, cosines in enumerate(rows[start : start + 256] @ rows[: start + 256].T, start):
+            cosines = cosines[:later] * (owner[:later] != owner[later])
             if later and cosines.max() > COPY_COSINE:
-                yield later, int(cosines.argmax())
+                found[int(example[later])] = int(example[cosines.argmax()])
+    yield from found.items()

@@ -20,8 +20,10 @@ from sidlib.parallel import attempt, parallel_map
 from sidlib.recipes import enrolment, make_recipe, modelfile
 from sidlib.recipes.base import Example, Recipe, analyse, features_of
 from sidlib.recipes.decision import TOO_LITTLE_VOICE, decide, judge_for
+from sidlib.recipes.judge import Judge
 from sidlib.recipes.modelfile import Part
-from sidlib.recipes.voiceprint import Voiceprint
+
+CONDENSE_EVERY = 256  # recordings, so that training never holds the features of all
 
 Audio = str | os.PathLike[str] | Recording | np.ndarray | Sequence[float]
 
@@ -85,6 +87,14 @@ def _extract(recipes: Sequence[Recipe], sr: int, audio: Audio) -> Features:
     return Features(found[0], found[-1])
 
 
+def _extract_each(
+    recipes: Sequence[Recipe], audio: Sequence[Audio], *, sr: int, jobs: int | None
+) -> Iterator[Features | InputError]:
+    work: Callable[[Audio], Features | InputError]
+    work = partial(attempt, partial(_extract, recipes, valid_rate(sr)))
+    return parallel_map(work, audio, jobs=jobs, title="Analysing")
+
+
 def _is_batch(audio: object) -> bool:
     """Whether this is a list of recordings, and not a list of samples."""
     return isinstance(audio, list | tuple) and not (audio and isinstance(audio[0], Real))
@@ -131,7 +141,7 @@ class Model:
         scores = calibrated = self._calibrated(features)
         if self.main is not self.judge:
             scores = self.main.recipe.score(self.main.state, features.main)
-        voiced = self._voiceprint.can_judge(features.judge)
+        voiced = self._judge.can_judge(features.judge)
         number, score, bar, reason = decide(scores, calibrated, voiced=voiced, rate=rate)
         best, by_name = self.voices[number], dict(zip(self.voices, scores.tolist(), strict=True))
         return Identification(None if reason else best, by_name, best, score, bar, reason)
@@ -152,7 +162,7 @@ class Model:
         voice, bar, features = self.index(name), threshold(rate), self._features(audio, sr)
         words = not text or self.main.recipe.says(self.main.state, features.main, voice, text)
         score = float(self._calibrated(features)[voice])
-        if not self._voiceprint.can_judge(features.judge):
+        if not self._judge.can_judge(features.judge):
             reason = TOO_LITTLE_VOICE
         elif score <= bar:
             reason = "the voice does not match"
@@ -167,10 +177,8 @@ class Model:
 
         `identify` and `verify` take each result in place of the audio.
         """
-        recipes = [part.recipe for part in self._parts]
-        work: Callable[[Audio], Features | InputError]
-        work = partial(attempt, partial(_extract, recipes, valid_rate(sr)))
-        return parallel_map(work, audio, jobs=jobs, title="Analysing")
+        recipes = [part.recipe.for_tests(part.state) for part in self._parts]
+        return _extract_each(recipes, audio, sr=sr, jobs=jobs)
 
     def enroll(
         self, name: str, *audio: Audio | Sequence[Audio], sr: int = 16000, jobs: int | None = None
@@ -207,22 +215,18 @@ class Model:
         return [self.main] if self.main is self.judge else [self.main, self.judge]
 
     @property
-    def _voiceprint(self) -> Voiceprint:
-        assert isinstance(self.judge.recipe, Voiceprint)
+    def _judge(self) -> Judge:
+        assert isinstance(self.judge.recipe, Judge)
         return self.judge.recipe
 
     def _calibrated(self, features: Features) -> np.ndarray:
-        return self._voiceprint.score(self.judge.state, features.judge)
+        return self._judge.score(self.judge.state, features.judge)
 
     def _features(self, audio: Audio | Features, sr: int) -> Features:
-        return audio if isinstance(audio, Features) else self._extract_all([audio], sr=sr)[0]
-
-    def _extract_all(
-        self, audio: Sequence[Audio], *, sr: int, jobs: int | None = None
-    ) -> list[Features]:
-        results = list(self.extract(audio, sr=sr, jobs=jobs))
-        _refuse(str(result) for result in results if isinstance(result, InputError))
-        return [result for result in results if not isinstance(result, InputError)]
+        found = audio if isinstance(audio, Features) else next(self.extract([audio], sr=sr))
+        if isinstance(found, InputError):
+            raise found
+        return found
 
     def _learn(
         self, labels: Sequence[str], audio: Sequence[Audio], *, sr: int, jobs: int | None
@@ -236,30 +240,41 @@ class Model:
                 "singer and speaker work with one"
             )
         index = {name: number for number, name in enumerate(voices)}
-        ranked, judged = list(self.main.examples), list(self.judge.examples)
-        extracted = self._extract_all(audio, sr=sr, jobs=jobs)
-        for label, item, features in zip(labels, audio, extracted, strict=True):
-            about = item if isinstance(item, Recording) else Recording(Path())
-            rest = index[label], about.group or f"recording {len(judged)}", about.text
-            ranked.append(Example(features.main, *rest))
-            judged.append(Example(features.judge, *rest))
+        recipes = [part.recipe for part in self._parts]
+        kept = [list(part.examples) for part in self._parts]
+        sketches = [self._judge.sketches(example.features) for example in self.judge.examples]
+        owners, errors = [example.voice for example in self.judge.examples], []
+        for number, features in enumerate(_extract_each(recipes, audio, sr=sr, jobs=jobs)):
+            if isinstance(features, InputError):
+                errors.append(str(features))
+                continue
+            about = item if isinstance(item := audio[number], Recording) else Recording(Path())
+            group = about.group or f"recording {len(self.main.examples) + number}"
+            owners.append(index[labels[number]])
+            sketches.append(self._judge.sketches(features.judge))
+            for recipe, examples, arrays in zip(recipes, kept, features, strict=False):
+                examples.append(Example(arrays, owners[-1], group, about.text))
+                if number % CONDENSE_EVERY == (len(audio) - 1) % CONDENSE_EVERY:
+                    examples[:] = recipe.condense(examples)
+        _refuse(errors)
 
         def described(number: int) -> str:
             item = audio[number - old] if number >= old else None
             path = item.path if isinstance(item, Recording) else item
             where = path if isinstance(path, str | os.PathLike) else "audio"
-            return f"{where} (as {voices[judged[number].voice]})"
+            return f"{where} (as {voices[owners[number]]})"
 
-        _refuse(enrolment.too_little_voice([e for e in judged if e.voice >= known], voices))
+        _refuse(enrolment.too_little_voice([e for e in kept[-1] if e.voice >= known], voices))
         _refuse(
             f"{described(later)} sounds like the same recording as {described(earlier)}; "
             "one recording can have only one name"
-            for later, earlier in enrolment.copies(self._voiceprint, judged, len(audio))
+            for later, earlier in enrolment.copies(sketches, owners, old)
         )
-        main = judge = Part(self.judge.recipe, judged, self.judge.recipe.fit(judged))
-        if self.main is not self.judge:
-            main = Part(self.main.recipe, ranked, self.main.recipe.fit(ranked))
-        self.voices, self.main, self.judge = voices, main, judge
+        parts = [
+            Part(part.recipe, examples, part.recipe.refit(part.state, examples, set(owners[old:])))
+            for part, examples in zip(self._parts, kept, strict=True)
+        ]
+        self.voices, self.main, self.judge = voices, parts[0], parts[-1]
         return self
 
 
@@ -292,7 +307,7 @@ def train(
         raise InputError("there are no recordings to train on")
     main = make_recipe(recipe)
     part = Part(main, [], {})
-    judge = part if isinstance(main, Voiceprint) else Part(judge_for(main), [], {})
+    judge = part if isinstance(main, Judge) else Part(judge_for(main), [], {})
     labels = [clean_name(one.label) for one in recordings]
     return Model([], part, judge)._learn(labels, recordings, sr=16000, jobs=jobs)
 

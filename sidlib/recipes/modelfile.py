@@ -19,7 +19,9 @@ from sidlib.io.weights import Weights
 from sidlib.recipes import RECIPES, make_recipe
 from sidlib.recipes.base import Example, Recipe, join
 
-FORMAT = 2  # format 1 is the same, but its wide band holds every voice or none
+FORMAT = 3
+# Formats 1 and 2 have the same layout, and other names for two recipes.
+RENAMED = {"singer": "singer-supervectors", "speaker": "speaker-supervectors"}
 MAX_EXPANSION = 100  # a model is stored unpacked, so an archive that swells more is not one
 
 _FOREIGN = "is not a sidlib model; `sidlib train` makes one"
@@ -85,6 +87,8 @@ def _read(archive: ZipFile, *, size: int) -> tuple[list[str], list[Part]]:
         )
     arrays = {name.removesuffix(".npy"): array(name) for name in names if name != "header.npy"}
     voices = header["voices"]
+    for about in header["parts"] if header["sidlib_model"] < 3 else ():
+        about["recipe"] = RENAMED.get(about["recipe"], about["recipe"])
     parts = [_unpack(about, unnest(str(n), arrays)) for n, about in enumerate(header["parts"])]
     heard = {frozenset(example.voice for example in part.examples) for part in parts}
     named = all(isinstance(name, str) for name in voices) and len(set(voices)) == len(voices)

@@ -1,219 +1,189 @@
-"""What `singer` and `speaker` share: supervectors, ridge models and calibrated scores."""
+"""What `singer` and `speaker` share: a voice as a learned embedding and a supervector.
+
+Both are means over windows of audio, so a voice is enrolled by averaging, and a model keeps one
+row for each voice however much audio it has heard.
+"""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from sidlib.arrays import Arrays, nest, unnest
-from sidlib.features import envelope, voicing
-from sidlib.features.envelope import View
-from sidlib.io.weights import Weights
-from sidlib.models import network, supervector
-from sidlib.models.calibrator import Calibrator, explain_away, quality_measures
+from sidlib.errors import InputError
+from sidlib.features import envelope, spectrogram, voicing
+from sidlib.models import embedder, supervector
 from sidlib.models.gmm import Mixture
-from sidlib.recipes.base import Example, Recipe, join
+from sidlib.models.supervector import unit
+from sidlib.recipes import scoring
+from sidlib.recipes.base import Example
+from sidlib.recipes.judge import BANDS, WINDOW_SECONDS, Judge, by_voice, is_narrow, voiced_seconds
 
-WINDOW_SECONDS = 4  # statistics are kept, and the mean cepstrum taken, over windows this long
-MAX_ROWS = 24  # windows are pooled into at most this many training rows per voice
-MIN_VOICED_SECONDS, MIN_VOICED_SHARE = 0.15, 0.02
-MIN_ENROL_SECONDS = 2.0  # of voice
-NO_VOICE = -5.0  # the calibrated score of a recording with too little voice
-COHORT_COSINE = 0.33  # a cohort row this near an enrolled voice is taken to be that person
-NAMING_BANDS = ("wide", "phone")  # each has a cohort and a calibrator
-MEL, LINEAR = 700, 30000  # knees of the frequency scale, in Hz
-QUIET = 1e-3  # frames 30 dB below the loud ones are pauses
+SKETCH_SIZE = 384  # so many numbers of a supervector are enough to see a copy
+BATCH = 4  # windows that the network reads at once, to stay in the processor's cache
 
 
 class Voice(NamedTuple):
-    """A voice's signal, each view's band energies and frames to use, and two choices of frames.
-
-    The voice sounds in the `sounding` frames. The `clear` ones, fewer, must show that there is a
-    voice at all.
-    """
+    """A voice's signal, the frames in which it sounds, and the fewer in which it is clear."""
 
     signal: np.ndarray
-    views: list[tuple[np.ndarray, np.ndarray]]
     sounding: np.ndarray
     clear: np.ndarray
 
+    def windows(self, array: np.ndarray) -> list[np.ndarray]:
+        """Cut the signal, or anything that lasts as long, into about `WINDOW_SECONDS` each."""
+        seconds = len(self.signal) / envelope.RATE
+        return np.array_split(array, max(1, round(seconds / WINDOW_SECONDS)))
+
+    def band_power(self) -> np.ndarray:
+        """The network's spectrogram, with long pauses shortened."""
+        return spectrogram.without_pauses(spectrogram.band_power(self.signal), self.sounding)
+
 
 @dataclass(frozen=True)
-class Voiceprint(Recipe):
-    """A recipe whose scores are calibrated, so that it can also judge for the other recipes.
-
-    Every recording is described in two bands, "wide" and "phone". A trial uses the second if
-    its recording or its enrolled voice is narrow-band, so that like is compared with like.
+class Voiceprint(Judge):
+    """Features have a row for each piece of audio. In each band, they hold the "seconds" of voice,
+    the mean "embedding", the mean "supervector" of each copy, and the mixture's "usage".
 
     Attributes
     ----------
-    penalty
-        Of the ridge regression.
     background
-        Each view's mixture; and each band's centre, nuisance directions, cohort and calibrator.
+        The "network"; and each band's mixture, nuisance directions, cohort and calibrator.
+    testing
+        Whether to extract only what a test needs, against voices that are all wide-band.
     """
 
-    piece_seconds = 60
-    views: ClassVar[dict[str, View]]
-    bands: ClassVar[dict[str, tuple[str, ...]]]
+    views: ClassVar[dict[str, envelope.View]]  # by band
     frame: ClassVar[int]
-    row_seconds: ClassVar[float]
-    least_seconds: ClassVar[float] = 0  # of voice, below which the calibrator has no experience
+    weights: ClassVar[dict[str, float]]  # of the two cosines in a raw score
+    copies: ClassVar[int] = 1  # in which a voice's wide band is enrolled, the plain one included
 
-    penalty: float = 1.0
-    background: Weights = field(default_factory=lambda: Weights({}))
+    testing: bool = False
 
     @abstractmethod
     def find_voice(self, audio: np.ndarray) -> Voice:
         """Find the voice in mono audio."""
 
-    @property
-    def arrays(self) -> Arrays:
-        """The background, as floating-point arrays."""
-        return network.restore(self.background)
+    def disturb(self, voice: Voice, copy: int) -> np.ndarray:
+        """The signal of copy 1, 2, ..., as another place would have changed it."""
+        raise NotImplementedError
 
-    def windows(self, audio: np.ndarray) -> tuple[dict[str, list[np.ndarray]], Arrays]:
-        """Each view's feature frames, window by window; and each window's seconds of each kind."""
-        audio = audio - audio.mean()  # an offset would tell recorders apart, not voices
-        voice, views, sounding, clear = self.find_voice(audio)
-        count = max(1, round(len(audio) / self.sr / WINDOW_SECONDS))
+    def cepstra(self, voice: Voice, band: str) -> list[np.ndarray]:
+        """The cepstra of each window's sounding frames."""
+        view = self.views[band]
+        (energies,) = envelope.energies(voice.signal, [view], frame=self.frame)
+        both = zip(voice.windows(energies), voice.windows(voice.sounding), strict=True)
+        return [envelope.envelopes(bands, view, kept) for bands, kept in both]
 
-        def cut(array: np.ndarray) -> list[np.ndarray]:
-            return np.array_split(array, count)
+    def statistics(self, windows: Sequence[np.ndarray], band: str) -> np.ndarray:
+        """The Baum-Welch statistics of each window's `cepstra`."""
+        mixture = Mixture(*(self.background[f"{band}/{part}"] for part in Mixture._fields))
+        return np.array([supervector.baum_welch(mixture, one) for one in windows], np.float32)
 
-        frames = {
-            name: [
-                envelope.envelopes(bands, view, kept)
-                for bands, kept in zip(cut(energies), cut(used), strict=True)
-            ]
-            for (name, view), (energies, used) in zip(self.views.items(), views, strict=True)
+    def supervector(self, statistics: np.ndarray, band: str) -> np.ndarray:
+        """The windows' mean supervector, less the centre and the nuisance directions."""
+        frames, nuisance = statistics[..., 0].sum(axis=1) + 1e-6, self.arrays[f"{band}/nuisance"]
+        vector = frames / frames.sum() @ supervector.supervectors(statistics)
+        vector -= self.arrays[f"{band}/centre"]
+        return vector - nuisance @ (vector @ nuisance)
+
+    def embeddings(self, power: np.ndarray, band: str) -> np.ndarray:
+        """The network's vector for each window of `Voice.band_power`."""
+        count = max(1, round(len(power) * spectrogram.HOP / self.sr / WINDOW_SECONDS))
+        windows = power[: len(power) // count * count].reshape(count, -1, spectrogram.BANDS)
+        logs = spectrogram.log_bands(windows * (spectrogram.TELEPHONE if band == "phone" else 1))
+        layers = unnest("network", self.arrays)
+        batches = np.split(logs, range(BATCH, count, BATCH))
+        return np.vstack([embedder.embed(layers, batch) for batch in batches])
+
+    def _describe(self, voice: Voice, power: np.ndarray, band: str, *, heard: bool) -> Arrays:
+        """One band's features, which are zero if the band is not `heard`."""
+        copies = self.copies if band == "wide" and not self.testing else 1
+        found = {
+            "seconds": np.zeros(1, np.float32),
+            "usage": np.zeros((1, self.views[band].components), np.float16),
+            "embedding": np.zeros((1, 1, len(self.arrays[f"{band}/origin"])), np.float16),
+            "supervector": np.zeros((1, copies, len(self.arrays[f"{band}/centre"])), np.float16),
         }
-        total = np.full(count, len(audio) / self.sr / count, np.float32)
-        voiced = list(map(voicing.voiced_seconds, cut(voice), cut(clear)))
-        return frames, {
-            "total": total,
-            "sounding": total * np.array([kept.mean() for kept in cut(sounding)], np.float32),
-            "voiced": np.array(voiced, np.float32),
-            "narrow": total * envelope.is_narrow(audio),
-        }
-
-    def summarise(self, frames: dict[str, list[np.ndarray]]) -> Arrays:
-        """Each view's Baum-Welch statistics, (windows, M, 1 + D)."""
-        summary = {}
-        for name, windows in frames.items():
-            mixture = Mixture(*(self.background[f"{name}/{part}"] for part in Mixture._fields))
-            summary[name] = np.array(
-                [supervector.baum_welch(mixture, w) for w in windows], np.float16
-            )
-        return summary
+        for copy in range(copies if heard else 0):
+            version = self.find_voice(self.disturb(voice, copy)) if copy else voice
+            statistics = self.statistics(self.cepstra(version, band), band)
+            found["supervector"][0, copy] = self.supervector(statistics, band)
+            if not copy:
+                counts = statistics[..., 0].sum(axis=0) + 1
+                found["usage"][0] = counts / counts.sum()
+                found["seconds"][0] = voice.sounding.mean() * len(voice.signal) / self.sr + 1e-3
+                mean = self.embeddings(power, band).mean(axis=0) - self.arrays[f"{band}/origin"]
+                found["embedding"][0, 0] = mean @ self.arrays[f"{band}/whitening"]
+        return nest(band, found)
 
     def extract(self, audio: np.ndarray) -> Arrays:
-        frames, seconds = self.windows(audio)
-        return self.summarise(frames) | seconds
-
-    def stack(self, features: Arrays, band: str, starts: Sequence[int] = (0,)) -> np.ndarray:
-        """Join the band's views into one supervector per run of windows beginning at `starts`."""
-        totals = [np.add.reduceat(features[v].astype(np.float32), starts) for v in self.bands[band]]
-        return supervector.unit(np.hstack([supervector.supervectors(total) for total in totals]))
-
-    def embed(self, features: Arrays, band: str, starts: Sequence[int] = (0,)) -> np.ndarray:
-        """`stack`, less the background's centre and nuisance directions, at unit length."""
-        vectors = self.stack(features, band, starts) - self.arrays[f"{band}/centre"]
-        nuisance = self.arrays[f"{band}/nuisance"]
-        return supervector.unit(vectors - vectors @ nuisance @ nuisance.T)
-
-    def rows(self, seconds: np.ndarray) -> list[int]:
-        """Where to cut a voice's windows into rows that hold about equal `seconds`."""
-        count = int(np.clip(seconds.sum() / self.row_seconds, 2, MAX_ROWS))
-        middles = (seconds.cumsum() - seconds / 2) / (seconds.sum() * (1 + 1e-6) + 1e-9)
-        return np.unique((middles * count).astype(int), return_index=True)[1].tolist()
-
-    def fit_band(self, voices: Sequence[Arrays], band: str, *, by: str = "sounding") -> Arrays:
-        """Each voice's ridge model against the others and the cohort, and its quality measures.
-
-        Rows hold equal seconds of the kind `by`. Somebody who is both enrolled and in the cohort
-        is taken out of the cohort, or their own voice would count against them.
-        """
-        view = self.bands[band][0]
-        rows = [self.embed(own, band, self.rows(own[by])) for own in voices]
-        means = supervector.unit(np.array([own.mean(axis=0) for own in rows]))
-        cohort = self.arrays[f"{band}/cohort"].T
-        cohort = cohort[(cohort @ means.T).max(axis=1) < COHORT_COSINE]
-        classes = np.repeat(np.arange(-1, len(rows)), [len(cohort), *map(len, rows)])
-        directions, own = supervector.ridge(
-            np.vstack([cohort, *rows]), classes, penalty=self.penalty
-        )
-        weights = self.background[f"{view}/weights"]
-        return {
-            "directions": directions,
-            "own": own,
-            "seconds": np.array([own[by].sum() for own in voices]),
-            "novelty": np.array([supervector.novelty(own[view], weights) for own in voices]),
-            "crowding": np.array(supervector.crowding(means)),
+        audio = audio - audio.mean()  # an offset would tell recorders apart, not voices
+        voice, narrow = self.find_voice(audio), envelope.is_narrow(audio)
+        power, total = voice.band_power(), len(audio) / self.sr
+        both = zip(voice.windows(voice.signal), voice.windows(voice.clear), strict=True)
+        seconds = {
+            "total": total,
+            "sounding": total * voice.sounding.mean(),
+            "voiced": sum(voicing.voiced_seconds(*window) for window in both),
+            "narrow": total * narrow,
         }
+        features = {name: np.array([value], np.float32) for name, value in seconds.items()}
+        features |= self._describe(voice, power, "wide", heard=not narrow)
+        features |= self._describe(voice, power, "phone", heard=narrow or not self.testing)
+        vector = features["phone/supervector"][:, 0].astype(np.float32)
+        sketch = unit(vector[:, np.linspace(0, vector.shape[1] - 1, SKETCH_SIZE, dtype=int)])
+        sketch *= bool(voiced_seconds(features))
+        return features | {"sketch": np.rint(300 * sketch).clip(-127, 127).astype(np.int8)}
+
+    def sketches(self, features: Arrays) -> np.ndarray:
+        return features["sketch"]
+
+    def for_tests(self, state: Arrays) -> "Voiceprint":
+        return replace(self, testing=bool(state["wide"].all()))
+
+    def condense(self, examples: Sequence[Example]) -> list[Example]:
+        voices = sorted({example.voice for example in examples})
+        both = zip(by_voice(examples), voices, strict=True)
+        return [Example(pooled(own), voice, "") for own, voice in both]
 
     def fit(self, examples: Sequence[Example]) -> Arrays:
-        """Enrol every voice in the "phone" band, and in the "wide" one those that have it."""
-        voices = by_voice(examples)
-        state = nest("phone", self.fit_band(voices, "phone"))
-        wide = {
-            number: {name: array[own["narrow"] == 0] for name, array in own.items()}
-            for number, own in enumerate(voices)
-            if not is_narrow(own) or own["voiced"][own["narrow"] == 0].sum() >= MIN_ENROL_SECONDS
-        }
-        if wide:
-            state |= nest("wide", self.fit_band(list(wide.values()), "wide"))
-        if 0 < len(wide) < len(voices):
-            state["wide/voices"] = np.array(list(wide))
-        return state
+        return self.refit({}, self.condense(examples), {example.voice for example in examples})
 
-    def raw_scores(
-        self, state: Arrays, features: Arrays, band: str
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """A recording's raw score for each voice in a band, and the trials' `quality_measures`."""
-        voices = unnest(band, state)
-        raw = voices["directions"] @ self.embed(features, band)[0]
-        return raw, quality_measures(voices, float(features["sounding"].sum()))
+    def refit(self, state: Arrays, examples: Sequence[Example], changed: Collection[int]) -> Arrays:
+        return scoring.enrol(state, [one.features for one in examples], changed, self.arrays)
 
-    def score(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:
-        """Each voice's calibrated score: standard normal if the recording is of a stranger."""
+    def trial(self, state: Arrays, features: Arrays, band: str) -> tuple[np.ndarray, np.ndarray]:
+        """A recording's raw score for each voice in a band, and the trials' quality measures."""
+        test = unnest(band, pooled(features))
+        if not test["seconds"].any():
+            raise InputError("these features lack a band that a newer voice needs; extract again")
+        cosines, quality = scoring.compare(state, test, band, self.arrays)
+        return sum(weight * cosines[part] for part, weight in self.weights.items()), quality
 
-        def calibrated(band: str) -> np.ndarray:
-            calibrate = Calibrator(**unnest(f"{band}/calibrator", self.background))
-            return calibrate(*self.raw_scores(state, features, band))
+    def calibrated(self, state: Arrays, features: Arrays) -> np.ndarray:
+        wide = state["wide"] & (not is_narrow(features))
+        scores = np.zeros(len(wide))
+        for band, voices in zip(BANDS, (wide, ~wide), strict=True):
+            if voices.any():
+                scores[voices] = self.calibrator(band)(*self.trial(state, features, band))[voices]
+        return scores
 
-        if is_narrow(features) or "wide/own" not in state:
-            scores = calibrated("phone")
-        elif "wide/voices" in state:
-            scores = calibrated("phone")
-            scores[state["wide/voices"]] = calibrated("wide")
+
+def pooled(features: Arrays) -> Arrays:
+    """A `Voiceprint`'s features as one row: seconds add up, and vectors are averaged."""
+    if len(features["total"]) == 1:
+        return features
+    found = {}
+    for name, rows in features.items():
+        if name == "sketch":
+            found[name] = rows
+        elif rows.ndim == 1:
+            found[name] = rows.sum(keepdims=True)
         else:
-            scores = calibrated("wide")
-        scores = explain_away(scores)
-        return scores if self.can_judge(features) else scores - scores.max() + NO_VOICE
-
-    def can_judge(self, features: Arrays) -> bool:
-        """Whether a recording holds enough voice for anybody to be named."""
-        return self.voiced_seconds(features) > self.least_seconds
-
-    @staticmethod
-    def voiced_seconds(features: Arrays) -> float:
-        """How long a voice is heard; zero if that is too little to tell from chance."""
-        voiced = float(features["voiced"].sum())
-        enough = max(MIN_VOICED_SECONDS, MIN_VOICED_SHARE * features["sounding"].sum())
-        return voiced if voiced >= enough else 0.0
-
-
-def is_narrow(features: Arrays) -> bool:
-    """Whether most of the audio is narrow-band."""
-    return bool(features["narrow"].sum() > features["total"].sum() / 2)
-
-
-def by_voice(examples: Sequence[Example]) -> list[Arrays]:
-    """Each voice's features, joined."""
-    own: dict[int, list[Arrays]] = {}
-    for example in examples:
-        own.setdefault(example.voice, []).append(example.features)
-    return [join(own[voice]) for voice in sorted(own)]
+            seconds = features[f"{name.partition('/')[0]}/seconds"]
+            mean = np.tensordot(seconds / (seconds.sum() + 1e-9), rows.astype(np.float32), axes=1)
+            found[name] = mean[None].astype(rows.dtype)
+    return found

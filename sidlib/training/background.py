@@ -1,4 +1,4 @@
-"""Training what `singer` and `speaker` know beforehand about voices in general."""
+"""Training what the supervector recipes know beforehand about voices in general."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -14,22 +14,23 @@ from sidlib.models.calibrator import fit_calibrator
 from sidlib.models.gmm import fit_mixture
 from sidlib.parallel import parallel_map
 from sidlib.recipes.base import LEVEL, join
-from sidlib.recipes.voiceprint import NAMING_BANDS, Voiceprint
+from sidlib.recipes.judge import BANDS, voiced_seconds
+from sidlib.recipes.supervectors import Supervectors
 
 Takes = Sequence[Sequence[Arrays]]  # the features of each voice's songs or sittings
 
 
-def _windows(recipe: Voiceprint, audio: np.ndarray) -> tuple[dict[str, list[np.ndarray]], Arrays]:
+def _windows(recipe: Supervectors, audio: np.ndarray) -> tuple[dict[str, list[np.ndarray]], Arrays]:
     return recipe.windows(audio * np.float32(LEVEL / rms(audio)))
 
 
 def fit_background(
-    recipe: Voiceprint,
+    recipe: Supervectors,
     clips: Sequence[tuple[str, np.ndarray]],
     *,
     nuisance: int,
     jobs: int | None = None,
-) -> Voiceprint:
+) -> Supervectors:
     """Give `recipe` mixtures, centres, `nuisance` directions and a cohort from (voice, audio)."""
     windowed = list(
         parallel_map(partial(_windows, recipe), [audio for _, audio in clips], jobs=jobs)
@@ -53,7 +54,7 @@ def fit_background(
         vectors -= centre
         cohort = supervector.class_means(vectors - vectors @ directions.T @ directions, voices)
         matrices = {"nuisance": directions.T, "cohort": supervector.unit(cohort).T}
-        if band not in NAMING_BANDS:  # it never names anybody, so it needs neither
+        if band not in BANDS:  # it never names anybody, so it needs neither
             matrices = {name: matrix[:, :0] for name, matrix in matrices.items()}
         arrays |= nest(band, network.quantise(matrices) | {"centre": centre})
     return replace(recipe, background=Weights(arrays))
@@ -65,7 +66,7 @@ def _stretch(features: Arrays, windows: int, rng: np.random.Generator) -> Arrays
 
 
 def impostor_trials(
-    recipe: Voiceprint, takes: Takes, band: str, *, rounds: int
+    recipe: Supervectors, takes: Takes, band: str, *, rounds: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Enrol a few voices at random, and try the others as strangers.
 
@@ -81,14 +82,14 @@ def impostor_trials(
         for voice in rng.choice(order[count:], 24):
             take = takes[voice][int(rng.integers(len(takes[voice])))]
             test = _stretch(take, rng.choice([1, 1, 2, 999]), rng)
-            if recipe.voiced_seconds(test):
+            if voiced_seconds(test):
                 yield *recipe.raw_scores(state, test, band), np.full(count, count**-0.5)
 
 
-def calibrate(recipe: Voiceprint, corpora: Sequence[Takes], *, rounds: int = 400) -> Voiceprint:
+def calibrate(recipe: Supervectors, corpora: Sequence[Takes], *, rounds: int = 400) -> Supervectors:
     """Give `recipe` its calibrators, from voices that are not in its cohort."""
     arrays = dict(recipe.background)
-    for band in NAMING_BANDS:
+    for band in BANDS:
         trials = [
             one for takes in corpora for one in impostor_trials(recipe, takes, band, rounds=rounds)
         ]

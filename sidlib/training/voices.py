@@ -1,4 +1,4 @@
-"""The audio that the backgrounds and calibrators of `speaker` and `singer` are trained on."""
+"""The audio that the backgrounds and calibrators of the supervector recipes are trained on."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,9 +14,9 @@ from sidlib.io.recordings import Recording
 from sidlib.io.weights import Weights
 from sidlib.parallel import parallel_map
 from sidlib.recipes.base import analyse, features_of, join
-from sidlib.recipes.singer import Singer
-from sidlib.recipes.speaker import Speaker
-from sidlib.recipes.voiceprint import Voiceprint
+from sidlib.recipes.supervectors import Supervectors
+from sidlib.recipes.supervectors.singer import SingerSupervectors
+from sidlib.recipes.supervectors.speaker import SpeakerSupervectors
 from sidlib.spectral import frames
 from sidlib.training.augment import another_sitting
 from sidlib.training.background import Takes, calibrate, fit_background
@@ -64,7 +64,7 @@ def speaker_clips() -> list[tuple[str, np.ndarray]]:
     ]
 
 
-def _takes_in(recipe: Voiceprint, signals: Sequence[np.ndarray]) -> Takes:
+def _takes_in(recipe: Supervectors, signals: Sequence[np.ndarray]) -> Takes:
     """Each voice's one signal, cut into three takes."""
     return [[analyse(recipe, [part]) for part in np.array_split(audio, 3)] for audio in signals]
 
@@ -78,7 +78,7 @@ def train_speaker(out: Path, *, jobs: int | None = None) -> None:
     """
     clips = speaker_clips()
     recipe = fit_background(
-        Speaker(background=Weights({})), clips, nuisance=SPEAKER_NUISANCE, jobs=jobs
+        SpeakerSupervectors(background=Weights({})), clips, nuisance=SPEAKER_NUISANCE, jobs=jobs
     )
     enrol = librispeech.librispeech_29().enrol
     readers = [librispeech.opening(chapter, folds.ENROL_SECONDS) for chapter in enrol]
@@ -97,7 +97,7 @@ def train_speaker(out: Path, *, jobs: int | None = None) -> None:
     weights.recording(learned_from=cohort, calibrated_on=tried).save(out)
 
 
-def takes_of(recipe: Voiceprint, recordings: Sequence[Recording], *, jobs: int | None) -> Takes:
+def takes_of(recipe: Supervectors, recordings: Sequence[Recording], *, jobs: int | None) -> Takes:
     """The features of each voice's groups."""
     voices: dict[str, dict[str, list[Arrays]]] = {}
     for one, features in zip(
@@ -107,7 +107,7 @@ def takes_of(recipe: Voiceprint, recordings: Sequence[Recording], *, jobs: int |
     return [[join(parts) for parts in groups.values()] for groups in voices.values()]
 
 
-def singer_background(recipe: Singer, *, jobs: int | None = None) -> Voiceprint:
+def singer_background(recipe: SingerSupervectors, *, jobs: int | None = None) -> Supervectors:
     """Fit to ten-second clips of speech, and of Emotify's artists outside the protocols."""
     songs = catalogue.complete(emotify.others("pop", "rock"))
     readers = [librispeech.opening(one, 100) for one in librispeech.librispeech_29().background]
@@ -130,6 +130,6 @@ def train_singer(out: Path, *, jobs: int | None = None) -> None:
         catalogue.complete(one for one in songs if one.split == "train")
         for songs in (mir1k.mir1k_18(), emotify.songs())
     ]
-    recipe = singer_background(Singer(background=Weights({})), jobs=jobs)
+    recipe = singer_background(SingerSupervectors(background=Weights({})), jobs=jobs)
     weights = calibrate(recipe, [takes_of(recipe, songs, jobs=jobs) for songs in tried]).background
     weights.recording(calibrated_on=[one.person for songs in tried for one in songs]).save(out)

@@ -1,0 +1,130 @@
+"""How the shipped `speaker` is made: its network, its supervectors and its calibrator."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from sidlib.arrays import Arrays
+from sidlib.corpora import catalogue, emotify, folds, for_training, librispeech
+from sidlib.features.disturb import coloured_noise, in_room
+from sidlib.features.trimming import trim
+from sidlib.io.audio import accompany
+from sidlib.io.recordings import Recording
+from sidlib.io.weights import Weights
+from sidlib.parallel import parallel_map
+from sidlib.recipes.base import analyse
+from sidlib.recipes.speaker import Speaker
+from sidlib.recipes.voiceprint import Voice
+from sidlib.training import augment, speech
+from sidlib.training.voiceprint import Person, calibrate, fit_embeddings, fit_supervectors
+
+WINDOW = 4 * 16000
+PLACES = ("as it is", "moved", "moved", "moved", "noise", "noise", "room", "music")
+
+
+def sounds() -> list[Recording]:
+    """Everyday noises, and music, to put behind a voice."""
+    return catalogue.complete([*for_training.esc10(), *emotify.others("electronic", "classical")])
+
+
+def _magnitudes(speeds: Sequence[float], own: Sequence[Recording]) -> list[np.ndarray]:
+    from sidlib.training.embedder import at_speeds
+
+    return at_speeds([one.load() for one in own], speeds)
+
+
+def train_network(*, jobs: int | None = None) -> tuple[Arrays, np.ndarray]:
+    """The network's layers, and its loss at each step."""
+    from sidlib.training import embedder
+
+    people = list(speech.teachers().values())
+    voices = parallel_map(partial(_magnitudes, embedder.SPEEDS), people, jobs=jobs)
+    pool = embedder.Pool.of(list(chain(*voices)))
+    behind = parallel_map(partial(_magnitudes, [1.0]), [[one] for one in sounds()], jobs=jobs)
+    noises, plan = embedder.Pool.of(list(chain(*behind))), embedder.Plan()
+
+    def batch(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        power, classes = pool.draw(plan.batch, rng)
+        return embedder.elsewhere(power, noises, rng), classes
+
+    layers = embedder.first_layers(plan.width, np.random.default_rng(0))
+    return layers, embedder.fit(layers, batch, len(pool.chances), plan)
+
+
+def music() -> list[np.ndarray]:
+    """Ten seconds each of some electronic tracks."""
+    tracks = catalogue.complete(emotify.others("electronic")[::3])
+    return [replace(track, duration=10.0).load() for track in tracks]
+
+
+def _moved(
+    audio: np.ndarray, place: str, music: Sequence[np.ndarray], rng: np.random.Generator
+) -> np.ndarray:
+    """The audio in one of the `PLACES`."""
+    if place != "as it is":
+        audio = augment.another_sitting(audio, rng).astype(np.float32)
+    if place == "room":
+        return in_room(audio, rng, seconds=rng.uniform(0.25, 0.8))
+    if place == "noise":
+        behind = coloured_noise(len(audio), rng, exponent=rng.uniform(0.3, 1.7))
+    elif place == "music":
+        behind = augment.crop(music[rng.integers(len(music))], len(audio), at=rng.random())
+    else:
+        return audio
+    return audio + accompany(audio, behind, ratio_db=rng.uniform(6, 18))
+
+
+def spoken(own: Sequence[Recording], seconds: float) -> np.ndarray:
+    """The first recordings that last so long, joined and trimmed."""
+    audio = np.concatenate([one.load() for one in catalogue.complete(folds.first(own, seconds))])
+    return np.concatenate(list(trim([audio], sr=16000, song=False)))
+
+
+def background_clips(recipe: Speaker) -> list[tuple[int, Voice]]:
+    """A window in each of the `PLACES`, of each teacher who speaks for two windows or more."""
+    rng, tracks = np.random.default_rng(0), music()
+    signals = (spoken(own, 25) for own in speech.teachers().values())
+    return [
+        (number, recipe.find_voice(_moved(window, place, tracks, rng)))
+        for number, audio in enumerate(one for one in signals if len(one) >= 2 * WINDOW)
+        for place, at in zip(PLACES, (0, 3 / 7, 6 / 7, 1 / 7, 4 / 7, 1, 2 / 7, 5 / 7), strict=True)
+        for window in [augment.crop(audio, WINDOW, at=at)]
+    ]
+
+
+def calibration_people() -> dict[str, speech.People]:
+    """Those set aside from each corpus, and the enrolment chapters of `librispeech-29`."""
+    aside = {name: people for name, (_, people) in speech.corpora().items() if people}
+    return aside | {"librispeech": {c[0].person: c for c in librispeech.librispeech_29().enrol}}
+
+
+def person(recipe: Speaker, music: Sequence[np.ndarray], own: Sequence[Recording]) -> Person:
+    """Stretches of 2 to 16 s to enrol on; and tests of 1 to 8 s, as they are and elsewhere."""
+    audio, rng = spoken(own, 50), np.random.default_rng(len(own))
+
+    def cut(signal: np.ndarray, shares: Sequence[float]) -> list[Arrays]:
+        parts = np.split(signal, (len(signal) * np.array(shares)).astype(int))
+        return [analyse(recipe, [part]) for part in parts if len(part) > 8000]
+
+    enrol, test = np.split(audio, [len(audio) * 3 // 5])
+    places = [rng.choice(PLACES[1:6]), rng.choice(PLACES[4:])]
+    moved = [cut(_moved(test[: 2 * WINDOW], place, music, rng), [0.5]) for place in places]
+    plain = cut(test, [0.1, 0.3, 0.55])
+    return Person(cut(enrol, [0.15, 0.5]), [one for one in (plain, plain, *moved) if one])
+
+
+def train(out: Path, *, jobs: int | None = None) -> None:
+    """Train on `speech.teachers`, and calibrate on other people."""
+    layers, losses = train_network(jobs=jobs)
+    blank = Speaker(background=Weights({"losses": losses}))
+    clips = background_clips(blank)
+    recipe = fit_embeddings(fit_supervectors(blank, clips), layers, clips[::2])
+    work, aside = partial(person, recipe, music()), calibration_people().values()
+    corpora = [parallel_map(work, list(people.values()), jobs=jobs) for people in aside]
+    recipe = calibrate(recipe, [[p for p in people if p.enrol and p.tests] for people in corpora])
+    learned = {*speech.teachers(), *(one.person for one in sounds())}
+    recipe.background.recording(learned_from=learned, calibrated_on=chain(*aside)).save(out)

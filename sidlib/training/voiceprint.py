@@ -1,0 +1,111 @@
+"""Fitting what a `Voiceprint` needs around its network: mixtures, projections and calibrators."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+from sidlib.arrays import Arrays, nest
+from sidlib.io.weights import Weights
+from sidlib.models import network
+from sidlib.models.calibrator import fit_calibrator
+from sidlib.models.gmm import fit_mixture
+from sidlib.models.supervector import class_means, supervectors, unit
+from sidlib.recipes.base import Example, join
+from sidlib.recipes.judge import BANDS
+from sidlib.recipes.voiceprint import Voice, Voiceprint
+
+MIXTURE_FRAMES, NUISANCE, COHORT = 250_000, 40, 256
+SHRINKAGE = 1.0  # of the embeddings' scatter within a voice, toward a sphere
+
+
+def whitening(vectors: np.ndarray, classes: np.ndarray, *, shrinkage: float) -> np.ndarray:
+    """The matrix that evens out the scatter within classes (Hatch et al. 2006), at unit scale."""
+    within = vectors - class_means(vectors, classes)[classes]
+    variances, axes = np.linalg.eigh(within.T @ within / len(within))
+    matrix = axes / np.sqrt(variances + shrinkage * variances.mean())
+    return (matrix / np.sqrt((vectors @ matrix).var(axis=0).sum())).astype(np.float32)
+
+
+def _with(recipe: Voiceprint, arrays: Arrays) -> Voiceprint:
+    return replace(recipe, background=Weights({**recipe.background, **arrays}))
+
+
+def fit_supervectors(recipe: Voiceprint, clips: Sequence[tuple[int, Voice]]) -> Voiceprint:
+    """Give `recipe` each band's mixture, centre and nuisance directions, from (class, window)."""
+    classes = np.array([number for number, _ in clips])
+    for band in BANDS:
+        windows = [np.vstack(recipe.cepstra(voice, band)) for _, voice in clips]
+        step = max(1, sum(map(len, windows)) // MIXTURE_FRAMES)
+        frames = np.vstack([window[::step] for window in windows])
+        mixture = fit_mixture(frames, recipe.views[band].components, iterations=15)._asdict()
+        recipe = _with(recipe, nest(band, {k: v.astype(np.float32) for k, v in mixture.items()}))
+        vectors = supervectors(recipe.statistics(windows, band))
+        within = vectors - class_means(vectors, classes)[classes]
+        nuisance = randomized_svd(within, NUISANCE, n_iter=3, random_state=0)[2].T
+        arrays = network.quantise({"nuisance": nuisance, "centre": vectors.mean(axis=0)})
+        recipe = _with(recipe, nest(band, arrays))
+    return recipe
+
+
+def fit_embeddings(
+    recipe: Voiceprint, layers: Arrays, clips: Sequence[tuple[int, Voice]]
+) -> Voiceprint:
+    """Give `recipe` its network, and each band's origin, whitening and cohort."""
+    recipe = _with(recipe, nest("network", network.quantise(layers)))
+    classes = np.array([number for number, _ in clips])
+    powers = [voice.band_power() for _, voice in clips]
+    for band in BANDS:
+        vectors = np.array([recipe.embeddings(power, band).mean(axis=0) for power in powers])
+        origin, matrix = vectors.mean(axis=0), whitening(vectors, classes, shrinkage=SHRINKAGE)
+        means = unit(class_means((vectors - origin) @ matrix, classes))
+        cohort = means[np.random.default_rng(0).permutation(len(means))[:COHORT]].T
+        arrays = network.quantise({"origin": origin, "whitening": matrix, "cohort": cohort})
+        recipe = _with(recipe, nest(band, arrays))
+    return recipe
+
+
+class Person(NamedTuple):
+    """The features of somebody's short stretches of audio: those to enrol on, and those to test."""
+
+    enrol: Sequence[Arrays]
+    tests: Sequence[Sequence[Arrays]]  # for each condition or song
+
+
+def impostor_trials(
+    recipe: Voiceprint, people: Sequence[Person], band: str, *, rounds: int
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Enrol a few of the people at random, and try the others as strangers.
+
+    The number of voices, the audio per voice and the length of the tests all vary. Yields each
+    test's raw scores, their quality measures and their weights.
+    """
+    rng = np.random.default_rng(0)
+
+    def some(rows: Sequence[Arrays], counts: Sequence[int]) -> Arrays:
+        return join([rows[i] for i in rng.permutation(len(rows))[: rng.choice(counts)]])
+
+    for _ in range(rounds):
+        count = min(rng.choice([1, 2, 4, 8, 16, 28]), len(people) - 2)
+        order, most = rng.permutation(len(people)), rng.choice([1, 3, 99, 99])
+        enrolled = [some(people[number].enrol, [most]) for number in order[:count]]
+        state = recipe.fit([Example(own, number, "") for number, own in enumerate(enrolled)])
+        for tests in (people[number].tests for number in rng.choice(order[count:], 24)):
+            test = some(tests[rng.integers(len(tests))], [1, 1, 2, 99])
+            if recipe.can_judge(test) and test[f"{band}/seconds"].all():
+                raw, quality = recipe.trial(state, test, band)
+                used = state["wide"] | (band == "phone")
+                yield raw[used], quality[used], np.full(used.sum(), count**-0.5)
+
+
+def calibrate(
+    recipe: Voiceprint, corpora: Sequence[Sequence[Person]], *, rounds: int = 100
+) -> Voiceprint:
+    """Give `recipe` its calibrators, from people whom nothing else in it has learned from."""
+    for band in BANDS:
+        trials = [t for one in corpora for t in impostor_trials(recipe, one, band, rounds=rounds)]
+        calibrator = fit_calibrator(*map(np.concatenate, zip(*trials, strict=True)))
+        recipe = _with(recipe, nest(f"{band}/calibrator", calibrator._asdict()))
+    return recipe
