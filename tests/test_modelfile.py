@@ -71,7 +71,7 @@ def test_no_damage_goes_unnoticed(path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda header, _: header.update(sidlib_model=3, parts=None), "format 3, from a newer"),
+        (lambda header, _: header.update(sidlib_model=4, parts=None), "format 4, from a newer"),
         (lambda header, _: header.pop("sidlib_model"), "not a sidlib model"),
         (lambda header, _: header["voices"].pop(), "damaged"),
         (lambda header, _: header["parts"][0].update(recipe="x"), "another version"),

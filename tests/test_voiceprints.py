@@ -19,8 +19,8 @@ from sidlib.models.gmm import fit_mixture
 from sidlib.recipes import RECIPES
 from sidlib.recipes.decision import decide
 from sidlib.recipes.embedding import Embedding
-from sidlib.recipes.singer import Singer
-from sidlib.recipes.speaker import Speaker
+from sidlib.recipes.supervectors.singer import SingerSupervectors
+from sidlib.recipes.supervectors.speaker import SpeakerSupervectors
 from sidlib.training.background import calibrate, fit_background
 
 KNOWN = ["asterisk-en", "asterisk-it"]
@@ -47,7 +47,9 @@ def not_voices():
     }
 
 
-@pytest.fixture(scope="module", params=["singer", "speaker"])
+@pytest.fixture(
+    scope="module", params=["singer", "speaker", "singer-supervectors", "speaker-supervectors"]
+)
 def model(request):
     return sidlib.train(starter.voices(KNOWN, takes=3), request.param, jobs=1)
 
@@ -167,13 +169,13 @@ def test_cuts_of_one_song_do_not_make_the_accompaniment_trusted():
         replace(one, mix=replace(music[KNOWN.index(one.label)], duration=12.0))
         for one in starter.voices(KNOWN, takes=3)
     ]
-    assert "music/trust" not in sidlib.train(cuts, Singer(), jobs=1).main.state
+    assert "music/trust" not in sidlib.train(cuts, SingerSupervectors(), jobs=1).main.state
 
 
 def test_a_background_trained_from_scratch_tells_voices_apart():
     names = sorted({one.label for one in starter.voices()})[4:9]
     clips = [(one.label, one.load()) for one in starter.voices(names, takes=2)]
-    recipe = fit_background(Speaker(background=Weights({})), clips, nuisance=2, jobs=1)
+    recipe = fit_background(SpeakerSupervectors(background=Weights({})), clips, nuisance=2, jobs=1)
     takes = [[recipe.extract(audio)] for _, audio in clips[::2]]
     model = sidlib.train(
         starter.voices(KNOWN, takes=2), calibrate(recipe, [takes], rounds=8), jobs=1
@@ -192,11 +194,13 @@ def test_any_embedding_function_is_a_recipe(back_end):
     assert [model.identify(take(voice)).label for voice in KNOWN] == KNOWN
 
 
-@pytest.mark.parametrize("name", ["speaker", "dwt-svm"])
-def test_a_model_of_format_1_still_opens_answers_and_enrols(name):
+@pytest.mark.parametrize(("name", "version"), [("speaker", 1), ("dwt-svm", 1), ("singer", 2)])
+def test_a_released_model_still_opens_answers_and_enrols(name, version, tmp_path):
     """The fixtures are promises to users: never make them again. dwt-svm's holds `singer` too."""
-    model = sidlib.load_model(FIXTURES / f"{name}-format-1.sid")
-    expected = json.loads((FIXTURES / "format-1.json").read_text("utf-8"))[name]
+    sidlib.load_model(FIXTURES / f"{name}-format-{version}.sid").save(tmp_path / "again")
+    model = sidlib.load_model(tmp_path / "again")
+    assert isinstance(model.judge.recipe, SingerSupervectors | SpeakerSupervectors)
+    expected = json.loads((FIXTURES / f"format-{version}.json").read_text("utf-8"))[name]
     for voice, (label, scores) in expected.items():
         answer = model.identify(take(voice))
         assert answer.label == label and answer.scores == pytest.approx(scores, abs=0.02)

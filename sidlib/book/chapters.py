@@ -17,6 +17,10 @@ from sidlib.errors import InputError
 from sidlib.io.files import atomic
 
 CELL_TIMEOUT = 600  # seconds
+# Where JupyterLab is installed, jsonschema would spend seconds compiling an unused grammar.
+PAPERMILL = (
+    "import sys; sys.modules['rfc3987_syntax'] = None; import papermill.cli as c; c.papermill()"
+)
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
@@ -94,7 +98,7 @@ def execute(
         if script.suffix == ".py":
             clean, settings[BUILD] = Path(folder, "clean.ipynb"), "1"
             write_notebook(script, clean)
-        command = ["-m", "papermill", str(clean), str(done), "--no-progress-bar"]
+        command = ["-c", PAPERMILL, str(clean), str(done), "--no-progress-bar"]
         command += [word for pair in parameters for word in ("-p", *pair)]
         command += ["--no-request-save-on-cell-execute", f"--execution-timeout={CELL_TIMEOUT}"]
         run = run_python(command, settings, folder)

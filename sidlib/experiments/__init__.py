@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from sidlib.experiments.verdicts import Claim
 
 PAPERS = ("noyum", "maddage", "tadj")  # each has EXPERIMENTS, results() and claims()
-OURS = ("separator", "voiceprints", "ablations", "peers")  # each has EXPERIMENTS
+OURS = ("separator", "voiceprints", "ablations", "embedding", "peers")  # each has EXPERIMENTS
 
 
 def all_experiments() -> dict[str, "Stored"]:

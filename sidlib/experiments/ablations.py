@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import ClassVar
 
 import numpy as np
 
 from sidlib.arrays import Arrays
 from sidlib.corpora.protocols import PROTOCOLS
 from sidlib.evaluation.protocol import Protocol
-from sidlib.experiments import results
 from sidlib.experiments.experiment import Experiment
-from sidlib.features.envelope import MEL, View
 from sidlib.io.weights import Weights
 from sidlib.recipes.base import Example, Recipe
 from sidlib.recipes.judge import by_voice
@@ -20,7 +17,6 @@ from sidlib.recipes.supervectors import Supervectors
 from sidlib.recipes.supervectors.singer import SingerSupervectors
 from sidlib.recipes.supervectors.speaker import SpeakerSupervectors
 from sidlib.separation import Stems, separate
-from sidlib.training import voices
 
 FULL = "Every part"
 
@@ -85,23 +81,6 @@ class AfterRpca(Unseparated):
         return separate(audio, method="paper")
 
 
-class MelSinger(SingerSupervectors):
-    """Describes the voice by the usual mel cepstra of 25 ms frames."""
-
-    frame = 400
-    views: ClassVar = SingerSupervectors.views | {
-        "linear": View(50, 7600, MEL, 64, 30, 0.0, 1e-3, 128)
-    }
-
-
-def _mel_singer() -> Supervectors:
-    """It needs a background of its own, which is trained if it is not among the results."""
-    path = results.folder() / "backgrounds" / "mel-singer.npz"
-    if not path.exists():
-        voices.singer_background(MelSinger()).background.save(path)
-    return MelSinger(background=Weights.load(path))
-
-
 def _back_ends(recipe: Supervectors) -> dict[str, Recipe]:
     return {
         FULL: Raw(inner=recipe),
@@ -120,7 +99,6 @@ def _singers() -> dict[str, Recipe]:
     return _artists() | {
         "No separation": Raw(inner=Unseparated()),
         "RPCA for the network": Raw(inner=AfterRpca()),
-        "Mel scale, 25 ms frames": Raw(inner=_mel_singer()),
     }
 
 

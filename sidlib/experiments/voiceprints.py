@@ -39,18 +39,20 @@ def on_suite(prefix: str, suite: str, systems: Systems, **fields: Any) -> Experi
     )
 
 
-def _named(name: str) -> Systems:
-    return lambda: {name: make_recipe(name)}
+def _named(*names: str) -> Systems:
+    return lambda: {name: make_recipe(name) for name in names}
 
 
-_SPEAKER, _SINGER, _MADDAGE = map(_named, ("speaker", "singer", "vocal-instrumental"))
+def _ours(name: str, suite: str) -> Experiment:
+    """A default recipe and, on the test corpora, the supervector recipe beside it."""
+    names = [name, f"{name}-supervectors"] if suite in TESTS else [name]
+    return on_suite(name, suite, _named(*names), decide=True)
+
+
+_MADDAGE = _named("vocal-instrumental")
 EXPERIMENTS = [
-    *(on_suite("speaker", suite, _SPEAKER, decide=True) for suite in SPEECH),
-    # The shipped background learned from Emotify's other singers, so those scores carry a caveat.
-    *(
-        on_suite("singer", suite, _SINGER, decide=True, allow_learned=suite == "others")
-        for suite in SONGS
-    ),
+    *(_ours("speaker", suite) for suite in SPEECH),
+    *(_ours("singer", suite) for suite in SONGS),
     *(
         on_suite(
             "vocal-instrumental",

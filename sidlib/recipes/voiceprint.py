@@ -44,20 +44,22 @@ class Voice(NamedTuple):
 
 @dataclass(frozen=True)
 class Voiceprint(Judge):
-    """Features have a row for each piece of audio. In each band, they hold the "seconds" of voice,
-    the mean "embedding", the mean "supervector" of each copy, and the mixture's "usage".
+    """Features have a row for each piece of audio.
+
+    In each band they hold the "seconds" of voice, the mean "embedding", and the mean "supervector"
+    of each copy.
 
     Attributes
     ----------
     background
-        The "network"; and each band's mixture, nuisance directions, cohort and calibrator.
+        The "network"; and each band's mixture, nuisance directions, whitening and calibrator.
     testing
         Whether to extract only what a test needs, against voices that are all wide-band.
     """
 
     views: ClassVar[dict[str, envelope.View]]  # by band
     frame: ClassVar[int]
-    weights: ClassVar[dict[str, float]]  # of the two cosines in a raw score
+    weight: ClassVar[float]  # of the supervector in a raw score, where the embedding has 1
     copies: ClassVar[int] = 1  # in which a voice's wide band is enrolled, the plain one included
 
     testing: bool = False
@@ -69,6 +71,12 @@ class Voiceprint(Judge):
     def disturb(self, voice: Voice, copy: int) -> np.ndarray:
         """The signal of copy 1, 2, ..., as another place would have changed it."""
         raise NotImplementedError
+
+    @property
+    def network(self) -> Arrays:
+        """The embedding network's layers."""
+        layers = unnest("network", self.arrays)
+        return {name: one for name, one in layers.items() if not name.endswith(".step")}
 
     def cepstra(self, voice: Voice, band: str) -> list[np.ndarray]:
         """The cepstra of each window's sounding frames."""
@@ -94,8 +102,7 @@ class Voiceprint(Judge):
         count = max(1, round(len(power) * spectrogram.HOP / self.sr / WINDOW_SECONDS))
         windows = power[: len(power) // count * count].reshape(count, -1, spectrogram.BANDS)
         logs = spectrogram.log_bands(windows * (spectrogram.TELEPHONE if band == "phone" else 1))
-        layers = unnest("network", self.arrays)
-        batches = np.split(logs, range(BATCH, count, BATCH))
+        layers, batches = self.network, np.split(logs, range(BATCH, count, BATCH))
         return np.vstack([embedder.embed(layers, batch) for batch in batches])
 
     def _describe(self, voice: Voice, power: np.ndarray, band: str, *, heard: bool) -> Arrays:
@@ -103,20 +110,17 @@ class Voiceprint(Judge):
         copies = self.copies if band == "wide" and not self.testing else 1
         found = {
             "seconds": np.zeros(1, np.float32),
-            "usage": np.zeros((1, self.views[band].components), np.float16),
             "embedding": np.zeros((1, 1, len(self.arrays[f"{band}/origin"])), np.float16),
             "supervector": np.zeros((1, copies, len(self.arrays[f"{band}/centre"])), np.float16),
         }
-        for copy in range(copies if heard else 0):
-            version = self.find_voice(self.disturb(voice, copy)) if copy else voice
-            statistics = self.statistics(self.cepstra(version, band), band)
-            found["supervector"][0, copy] = self.supervector(statistics, band)
-            if not copy:
-                counts = statistics[..., 0].sum(axis=0) + 1
-                found["usage"][0] = counts / counts.sum()
-                found["seconds"][0] = voice.sounding.mean() * len(voice.signal) / self.sr + 1e-3
-                mean = self.embeddings(power, band).mean(axis=0) - self.arrays[f"{band}/origin"]
-                found["embedding"][0, 0] = mean @ self.arrays[f"{band}/whitening"]
+        if heard:
+            found["seconds"][0] = voice.sounding.mean() * len(voice.signal) / self.sr + 1e-3
+            mean = self.embeddings(power, band).mean(axis=0) - self.arrays[f"{band}/origin"]
+            found["embedding"][0, 0] = mean @ self.arrays[f"{band}/whitening"]
+            for copy in range(copies):
+                version = self.find_voice(self.disturb(voice, copy)) if copy else voice
+                statistics = self.statistics(self.cepstra(version, band), band)
+                found["supervector"][0, copy] = self.supervector(statistics, band)
         return nest(band, found)
 
     def extract(self, audio: np.ndarray) -> Arrays:
@@ -153,22 +157,24 @@ class Voiceprint(Judge):
         return self.refit({}, self.condense(examples), {example.voice for example in examples})
 
     def refit(self, state: Arrays, examples: Sequence[Example], changed: Collection[int]) -> Arrays:
-        return scoring.enrol(state, [one.features for one in examples], changed, self.arrays)
+        return scoring.enrol(state, [one.features for one in examples], changed)
 
-    def trial(self, state: Arrays, features: Arrays, band: str) -> tuple[np.ndarray, np.ndarray]:
-        """A recording's raw score for each voice in a band, and the trials' quality measures."""
+    def trial(self, state: Arrays, features: Arrays, band: str) -> scoring.Trials:
+        """A recording's cosines with each voice in a band, and the trials' quality measures."""
         test = unnest(band, pooled(features))
         if not test["seconds"].any():
             raise InputError("these features lack a band that a newer voice needs; extract again")
-        cosines, quality = scoring.compare(state, test, band, self.arrays)
-        return sum(weight * cosines[part] for part, weight in self.weights.items()), quality
+        return scoring.compare(state, test, band)
 
     def calibrated(self, state: Arrays, features: Arrays) -> np.ndarray:
         wide = state["wide"] & (not is_narrow(features))
         scores = np.zeros(len(wide))
         for band, voices in zip(BANDS, (wide, ~wide), strict=True):
             if voices.any():
-                scores[voices] = self.calibrator(band)(*self.trial(state, features, band))[voices]
+                found = self.trial(state, features, band)
+                scores[voices] = self.calibrator(band)(found.fused(self.weight), found.quality)[
+                    voices
+                ]
         return scores
 
 

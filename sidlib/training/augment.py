@@ -4,6 +4,7 @@ import numpy as np
 import soxr
 from scipy import fft
 
+from sidlib.features.disturb import coloured_noise, in_room
 from sidlib.io.audio import rms
 
 
@@ -17,12 +18,7 @@ def crop(audio: np.ndarray, samples: int, *, at: float, speed: float = 1.0) -> n
 
 def reverberate(audio: np.ndarray, rng: np.random.Generator, *, longest: float) -> np.ndarray:
     """Add a room whose 60 dB decay takes up to `longest` seconds at 16 kHz."""
-    length = int(16000 * rng.uniform(0.1, longest))
-    response = rng.standard_normal(length, np.float32) * np.geomspace(1, 1e-3, length, dtype="f")
-    response *= 10 ** rng.uniform(-1, -0.1) / np.linalg.norm(response)
-    response[0] = 1
-    size = fft.next_fast_len(len(audio) + length, real=True)
-    return fft.irfft(fft.rfft(audio, size) * fft.rfft(response, size), size)[: len(audio)]
+    return in_room(audio, rng, seconds=rng.uniform(0.1, longest), tail_db=rng.uniform(-20, -2))
 
 
 def equaliser(bins: int, rng: np.random.Generator, *, decibels: float) -> np.ndarray:
@@ -34,10 +30,7 @@ def equaliser(bins: int, rng: np.random.Generator, *, decibels: float) -> np.nda
 
 def noise(samples: int, rng: np.random.Generator) -> np.ndarray:
     """Noise of RMS 1, anywhere between white and brown."""
-    spectrum = fft.rfft(rng.standard_normal(samples, np.float32))
-    spectrum *= np.linspace(0.01, 1, len(spectrum), dtype=np.float32) ** -rng.uniform(0, 1)
-    audio = fft.irfft(spectrum, samples)
-    return audio / rms(audio)
+    return coloured_noise(samples, rng, exponent=rng.uniform(0, 2))
 
 
 def another_sitting(audio: np.ndarray, rng: np.random.Generator) -> np.ndarray:

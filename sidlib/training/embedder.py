@@ -24,7 +24,7 @@ Batch = Callable[[np.random.Generator], tuple[np.ndarray, np.ndarray]]
 
 @dataclass(frozen=True)
 class Plan:
-    """How the network is sized and trained. The ablations change one field each."""
+    """How the network is sized and trained."""
 
     steps: int = 4200
     batch: int = 128
@@ -137,6 +137,7 @@ def fit(layers: Arrays, batch: Batch, classes: int, plan: Plan, *, seed: int = 0
     def loss(tensors: Mapping[str, Tensor], done: float) -> Tensor:
         power, truth = batch(rng)
         pooled = embedder.statistics(tensors, torch.from_numpy(log_bands(power[:, SETTLING:])))
+        pooled = pooled[:, : len(mean)]  # an ablation gives the last layer the means alone
         standard = functional.batch_norm(pooled, mean, variance, training=True, momentum=0.05)
         vectors, margin = standard @ tensors["embedding"], plan.margin * min(1, 3 * done)
         return margin_loss(vectors, tensors["voices"], torch.from_numpy(truth), margin=margin)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sidlib.arrays import Arrays, unnest
+from sidlib.arrays import Arrays
 from sidlib.corpora import catalogue, emotify, folds, for_training, mir1k, ultrastar
 from sidlib.features.disturb import in_room
 from sidlib.features.spectrogram import loud_power
@@ -156,7 +156,7 @@ def train(out: Path, *, jobs: int | None = None) -> None:
         [*filter(None, parallel_map(partial(separated, blank, music, most), people, jobs=jobs))]
         for people, most in (([*singers()[0].values()], 200), ([*speech.teachers().values()], 20))
     )
-    layers, losses = train_network(sung, spoken, network_of(start))
+    layers, losses = train_network(sung, spoken, start.network)
     clips = background_clips(sung, spoken)
     recipe = fit_supervectors(Singer(background=Weights({"losses": losses})), clips)
     recipe = fit_embeddings(recipe, layers, clips)
@@ -164,9 +164,3 @@ def train(out: Path, *, jobs: int | None = None) -> None:
     recipe = calibrate(recipe, [list(parallel_map(work, [*p.values()], jobs=jobs)) for p in aside])
     learned = {*singers()[0], *start.background.people("learned_from")}
     recipe.background.recording(learned_from=learned, calibrated_on=chain(*aside)).save(out)
-
-
-def network_of(recipe: Speaker) -> Arrays:
-    """Its layers, without the step sizes of their stored form."""
-    layers = unnest("network", recipe.arrays)
-    return {name: one for name, one in layers.items() if not name.endswith(".step")}

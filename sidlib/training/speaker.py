@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -37,22 +38,47 @@ def _magnitudes(speeds: Sequence[float], own: Sequence[Recording]) -> list[np.nd
     return at_speeds([one.load() for one in own], speeds)
 
 
-def train_network(*, jobs: int | None = None) -> tuple[Arrays, np.ndarray]:
-    """The network's layers, and its loss at each step."""
+def material(*, jobs: int | None = None) -> tuple[list[list[np.ndarray]], list[np.ndarray]]:
+    """The spectrograms of each teacher at each speed, and of the `sounds`."""
+    from sidlib.training.embedder import SPEEDS
+
+    people, alone = list(speech.teachers().values()), [[one] for one in sounds()]
+    voices = list(parallel_map(partial(_magnitudes, SPEEDS), people, jobs=jobs))
+    return voices, list(chain(*parallel_map(partial(_magnitudes, [1.0]), alone, jobs=jobs)))
+
+
+def train_network(
+    classes: Sequence[np.ndarray],
+    behind: Sequence[np.ndarray],
+    *,
+    deviations: bool = True,
+    **settings: Any,
+) -> tuple[Arrays, np.ndarray]:
+    """The network's layers, and its loss at each step.
+
+    Parameters
+    ----------
+    classes, behind
+        From `material`. With nothing `behind`, the crops are not augmented at all.
+    deviations
+        Whether the embedding reads the pooled deviations as well as the means.
+    settings
+        Of `embedder.Plan`.
+    """
     from sidlib.training import embedder
 
-    people = list(speech.teachers().values())
-    voices = parallel_map(partial(_magnitudes, embedder.SPEEDS), people, jobs=jobs)
-    pool = embedder.Pool.of(list(chain(*voices)))
-    behind = parallel_map(partial(_magnitudes, [1.0]), [[one] for one in sounds()], jobs=jobs)
-    noises, plan = embedder.Pool.of(list(chain(*behind))), embedder.Plan()
+    plan, pool = embedder.Plan(**settings), embedder.Pool.of(classes)
+    noises = embedder.Pool.of(behind) if behind else None
 
     def batch(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        power, classes = pool.draw(plan.batch, rng)
-        return embedder.elsewhere(power, noises, rng), classes
+        power, truth = pool.draw(plan.batch, rng)
+        return embedder.elsewhere(power, noises, rng) if noises else power, truth
 
     layers = embedder.first_layers(plan.width, np.random.default_rng(0))
-    return layers, embedder.fit(layers, batch, len(pool.chances), plan)
+    unread = 0 if deviations else len(layers["embedding"]) // 2
+    layers["embedding"] = layers["embedding"][: -unread or None]
+    losses = embedder.fit(layers, batch, len(classes), plan)
+    return layers | {"embedding": np.pad(layers["embedding"], ((0, unread), (0, 0)))}, losses
 
 
 def music() -> list[np.ndarray]:
@@ -119,7 +145,8 @@ def person(recipe: Speaker, music: Sequence[np.ndarray], own: Sequence[Recording
 
 def train(out: Path, *, jobs: int | None = None) -> None:
     """Train on `speech.teachers`, and calibrate on other people."""
-    layers, losses = train_network(jobs=jobs)
+    voices, behind = material(jobs=jobs)
+    layers, losses = train_network(list(chain(*voices)), behind)
     blank = Speaker(background=Weights({"losses": losses}))
     clips = background_clips(blank)
     recipe = fit_embeddings(fit_supervectors(blank, clips), layers, clips[::2])

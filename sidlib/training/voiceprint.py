@@ -12,12 +12,15 @@ from sidlib.io.weights import Weights
 from sidlib.models import network
 from sidlib.models.calibrator import fit_calibrator
 from sidlib.models.gmm import fit_mixture
-from sidlib.models.supervector import class_means, supervectors, unit
+from sidlib.models.supervector import class_means, supervectors
 from sidlib.recipes.base import Example, join
 from sidlib.recipes.judge import BANDS
 from sidlib.recipes.voiceprint import Voice, Voiceprint
 
-MIXTURE_FRAMES, NUISANCE, COHORT = 250_000, 40, 256
+MIXTURE_FRAMES = 250_000
+# Directions removed from a supervector: those in which one voice varies most, and those which tell
+# only broad groups apart, such as the sexes and the corpora.
+WITHIN, BETWEEN = 40, 16
 SHRINKAGE = 1.0  # of the embeddings' scatter within a voice, toward a sphere
 
 
@@ -43,8 +46,11 @@ def fit_supervectors(recipe: Voiceprint, clips: Sequence[tuple[int, Voice]]) -> 
         mixture = fit_mixture(frames, recipe.views[band].components, iterations=15)._asdict()
         recipe = _with(recipe, nest(band, {k: v.astype(np.float32) for k, v in mixture.items()}))
         vectors = supervectors(recipe.statistics(windows, band))
-        within = vectors - class_means(vectors, classes)[classes]
-        nuisance = randomized_svd(within, NUISANCE, n_iter=3, random_state=0)[2].T
+        means = class_means(vectors, classes)
+        within = randomized_svd(vectors - means[classes], WITHIN, n_iter=3, random_state=0)[2]
+        means -= means.mean(axis=0)
+        between = randomized_svd(means - means @ within.T @ within, BETWEEN, random_state=0)[2]
+        nuisance = np.vstack([within, between]).T
         arrays = network.quantise({"nuisance": nuisance, "centre": vectors.mean(axis=0)})
         recipe = _with(recipe, nest(band, arrays))
     return recipe
@@ -53,16 +59,14 @@ def fit_supervectors(recipe: Voiceprint, clips: Sequence[tuple[int, Voice]]) -> 
 def fit_embeddings(
     recipe: Voiceprint, layers: Arrays, clips: Sequence[tuple[int, Voice]]
 ) -> Voiceprint:
-    """Give `recipe` its network, and each band's origin, whitening and cohort."""
+    """Give `recipe` its network, and each band's origin and whitening."""
     recipe = _with(recipe, nest("network", network.quantise(layers)))
     classes = np.array([number for number, _ in clips])
     powers = [voice.band_power() for _, voice in clips]
     for band in BANDS:
         vectors = np.array([recipe.embeddings(power, band).mean(axis=0) for power in powers])
         origin, matrix = vectors.mean(axis=0), whitening(vectors, classes, shrinkage=SHRINKAGE)
-        means = unit(class_means((vectors - origin) @ matrix, classes))
-        cohort = means[np.random.default_rng(0).permutation(len(means))[:COHORT]].T
-        arrays = network.quantise({"origin": origin, "whitening": matrix, "cohort": cohort})
+        arrays = network.quantise({"origin": origin, "whitening": matrix})
         recipe = _with(recipe, nest(band, arrays))
     return recipe
 
@@ -88,14 +92,15 @@ def impostor_trials(
         return join([rows[i] for i in rng.permutation(len(rows))[: rng.choice(counts)]])
 
     for _ in range(rounds):
-        count = min(rng.choice([1, 2, 4, 8, 16, 28]), len(people) - 2)
+        count = min(rng.choice([1, 1, 2, 4, 8, 16, 28]), len(people) - 2)
         order, most = rng.permutation(len(people)), rng.choice([1, 3, 99, 99])
         enrolled = [some(people[number].enrol, [most]) for number in order[:count]]
         state = recipe.fit([Example(own, number, "") for number, own in enumerate(enrolled)])
-        for tests in (people[number].tests for number in rng.choice(order[count:], 24)):
+        for tests in (people[number].tests for number in rng.choice(order[count:], 20)):
             test = some(tests[rng.integers(len(tests))], [1, 1, 2, 99])
             if recipe.can_judge(test) and test[f"{band}/seconds"].all():
-                raw, quality = recipe.trial(state, test, band)
+                found = recipe.trial(state, test, band)
+                raw, quality = found.fused(recipe.weight), found.quality
                 used = state["wide"] | (band == "phone")
                 yield raw[used], quality[used], np.full(used.sum(), count**-0.5)
 
