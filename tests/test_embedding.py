@@ -152,9 +152,12 @@ def test_features_that_lack_a_band_are_refused():
 
 
 @pytest.mark.parametrize("effect", [Noise(10), Room(0.5)], ids=["noise", "room"])
-def test_speakers_are_named_in_noise_and_in_a_room(model, effect, rng):
+def test_speakers_are_known_in_noise_and_in_a_room(model, effect, rng):
     tests = [effect(speech(voice, 9, 8.0), 16000, rng) for voice in range(len(VOICES))]
-    assert [model.identify(test).label for test in tests] == list(VOICES)
+    assert [
+        model.verify(*pair, rate=0.05).accepted for pair in zip(VOICES, tests, strict=True)
+    ] == [True] * 4
+    assert [model.identify(test).best for test in tests] == list(VOICES)
 
 
 def test_simulated_noise_and_rooms_have_their_stated_shapes(rng):

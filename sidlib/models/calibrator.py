@@ -67,7 +67,9 @@ class Calibrator(NamedTuple):
 
     def __call__(self, raw: np.ndarray, quality: np.ndarray) -> np.ndarray:
         """Calibrate raw scores, (trials,), given their `quality_measures`."""
-        standard = (raw - quality @ self.mean) / np.exp(quality @ self.spread)
+        standard = (raw - quality @ self.mean) / np.exp(
+            quality[:, : len(self.spread)] @ self.spread
+        )
         inside = np.clip(standard, self.knots[0], self.knots[-1])
         slope = (QUANTILES[-1] - QUANTILES[2]) / (self.knots[-1] - self.knots[2])
         return np.interp(inside, self.knots, QUANTILES) + slope * (standard - inside)
@@ -79,20 +81,26 @@ def explain_away(scores: np.ndarray) -> np.ndarray:
     return np.where(scores < scores.max(), scores - excess, scores)
 
 
-def fit_calibrator(raw: np.ndarray, quality: np.ndarray, weights: np.ndarray) -> Calibrator:
-    """Fit to strangers' raw scores, their `quality_measures` and a weight for each trial.
+def fit_calibrator(
+    raw: np.ndarray, quality: np.ndarray, weights: np.ndarray, *, spreading: int | None = None
+) -> Calibrator:
+    """Fit to strangers' raw scores, their quality measures and a weight for each trial.
 
-    The Gaussian likelihood is maximised by turns over the mean and the log spread.
+    The Gaussian likelihood is maximised by turns over the mean and the log spread. The spread
+    depends on the first `spreading` measures, or on all.
     """
 
-    def solve(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        weighted = quality.T * weights / weights.sum()
-        return np.linalg.solve(weighted @ quality + 1e-5 * np.eye(len(weighted)), weighted @ values)
+    def solve(measures: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        weighted = measures.T * weights / weights.sum()
+        return np.linalg.solve(
+            weighted @ measures + 1e-5 * np.eye(len(weighted)), weighted @ values
+        )
 
-    spread = solve(np.full(len(raw), np.log(raw.std())), weights)
+    first = quality[:, :spreading]
+    spread = solve(first, np.full(len(raw), np.log(raw.std())), weights)
     for _ in range(25):
-        deviation = np.exp(quality @ spread)
-        mean = solve(raw, weights / deviation**2)
+        deviation = np.exp(first @ spread)
+        mean = solve(quality, raw, weights / deviation**2)
         standard = (raw - quality @ mean) / deviation
-        spread = solve(quality @ spread + (standard**2 - 1) / 4, weights)
+        spread = solve(first, first @ spread + (standard**2 - 1) / 4, weights)
     return Calibrator(mean, spread, np.quantile(standard, list(map(NormalDist().cdf, QUANTILES))))

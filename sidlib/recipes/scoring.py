@@ -17,6 +17,7 @@ from sidlib.recipes.judge import BANDS, MIN_ENROL_SECONDS, is_narrow
 BLOCK = 64
 PENALTIES = {"embedding": 1.0, "supervector": 0.5}  # of the ridge regression
 TOP = 0.99  # the highest cosine that counts, so that its inverse hyperbolic tangent is finite
+SPREADING = 6  # the quality measures that set a stranger's spread; crowding moves only the mean
 PLAIN_SHARE = 0.3  # of a voice's plain copy that is added to each disturbed one
 
 

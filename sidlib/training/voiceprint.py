@@ -15,6 +15,7 @@ from sidlib.models.gmm import fit_mixture
 from sidlib.models.supervector import class_means, supervectors
 from sidlib.recipes.base import Example, join
 from sidlib.recipes.judge import BANDS
+from sidlib.recipes.scoring import SPREADING
 from sidlib.recipes.voiceprint import Voice, Voiceprint
 
 MIXTURE_FRAMES = 250_000
@@ -111,6 +112,8 @@ def calibrate(
     """Give `recipe` its calibrators, from people whom nothing else in it has learned from."""
     for band in BANDS:
         trials = [t for one in corpora for t in impostor_trials(recipe, one, band, rounds=rounds)]
-        calibrator = fit_calibrator(*map(np.concatenate, zip(*trials, strict=True)))
+        calibrator = fit_calibrator(
+            *map(np.concatenate, zip(*trials, strict=True)), spreading=SPREADING
+        )
         recipe = _with(recipe, nest(f"{band}/calibrator", calibrator._asdict()))
     return recipe
