@@ -6,12 +6,9 @@ import pytest
 import sidlib
 from sidlib.corpora import starter
 from sidlib.io.audio import accompany, resample
-from sidlib.io.weights import Weights
+from sidlib.io.weights import Weights, shipped
 from sidlib.metrics.separation import nsdr, sdr
-from sidlib.models import network
-from sidlib.spectral import stft
-from sidlib.training import separator
-from sidlib.training.optimise import initialise, optimise
+from sidlib.separation.learned import learned_mask
 
 
 @pytest.fixture(scope="module")
@@ -68,36 +65,31 @@ def test_bad_input_is_refused(audio, options, cause):
         sidlib.separate(audio, **options)
 
 
-@pytest.fixture
-def small(song):
-    layers = initialise(1026, 513, width=8, inner=6, blocks=3, rng=np.random.default_rng(0))
-    layers["direct"] = np.zeros(1026, np.float32)
-    voice, mixture = (stft(signal[16000:22000])[None] for signal in song)
-    return layers, mixture, voice
+@pytest.mark.parametrize("frames", [1, 2, 3, 64, 129])
+def test_any_number_of_frames_gets_a_gain_for_each_cell(frames):
+    mask = learned_mask(np.random.default_rng(0).random((frames, 513), np.float32))
+    assert mask.shape == (frames, 513) and mask.dtype == np.float32
+    assert mask.min() >= 0 and mask.max() <= 1
 
 
-def test_every_gradient_matches_finite_differences(small):
-    rng = np.random.default_rng(1)
-    layers = {name: array.astype(np.float64) for name, array in small[0].items()}
-    spectra = [one.astype(np.complex128) for one in small[1:]]
-    _, gradients = separator.loss_and_gradients(layers, *spectra)
-    assert gradients.keys() == layers.keys()
-    for name, array in layers.items():
-        step = 1e-7 * rng.normal(size=array.shape)
-        up, down = (
-            separator.loss_and_gradients(layers | {name: array + sign * step}, *spectra)[0]
-            for sign in (1, -1)
-        )
-        assert (up - down) / 2 == pytest.approx((gradients[name] * step).sum(), rel=1e-3), name
-
-
-def test_descent_learns_and_eight_bits_keep_what_it_learned(small):
-    layers, *spectra = small
-    losses = optimise(
-        layers, lambda: separator.loss_and_gradients(layers, *spectra), steps=60, rate=0.03
+def test_weights_without_bands_read_every_frame_as_in_format_1_models():
+    """The known values are those of version 0.2.0 for the same weights."""
+    rng = np.random.default_rng(0)
+    shapes = {"input": (1026, 4), "output": (4, 513)}
+    for block in range(3):
+        shapes |= {f"mix{block}": (12, 4), f"back{block}": (4, 4)}
+    layers = {name: rng.normal(0, shape[0] ** -0.5, shape) for name, shape in shapes.items()}
+    layers |= {f"{name}.bias": rng.normal(size=shape[1]) for name, shape in shapes.items()}
+    layers["direct"] = rng.normal(0, 0.3, 1026)
+    mask = learned_mask(rng.random((150, 513)), weights=Weights(layers))
+    assert mask[[0, 1, 75, 149], [0, 20, 100, 512]] == pytest.approx(
+        [0.559144, 0.050493, 0.87407, 0.571199], abs=1e-5
     )
-    assert losses[-1] < losses[0] - 0.5
-    restored = network.restore(Weights(network.quantise(layers)))
-    assert separator.loss_and_gradients(restored, *spectra)[0] == pytest.approx(
-        losses[-1], abs=0.02
-    )
+
+
+def test_the_bands_correct_the_mask_below_3_khz_only():
+    magnitude = np.random.default_rng(0).random((40, 513), np.float32)
+    weights = shipped("separator")
+    louder = Weights({**weights, "band/output.bias": weights["band/output.bias"] + 1})
+    rise = learned_mask(magnitude, weights=louder) - learned_mask(magnitude)
+    assert (rise[:, :192] > 0).all() and not rise[:, 192:].any()

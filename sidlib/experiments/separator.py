@@ -25,6 +25,7 @@ from sidlib.parallel import parallel_map
 from sidlib.separation import separate
 from sidlib.separation.learned import mask_of
 from sidlib.training import separator as training
+from sidlib.training import studio
 
 SYSTEMS = ("mixture", "rpca", "network", *for_testing.SISEC_SYSTEMS)  # the columns of MUSDB's "sdr"
 
@@ -100,11 +101,15 @@ def _clip() -> Recording:
 
 
 def _karaoke_canary() -> Arrays:
-    """The folds' weights at work, and the first steps of training."""
+    """The folds' weights at work, and remixes for both stages of training."""
     trials = [separation_trials(network_for([_clip()], one), [_clip()], jobs=1) for one in _folds()]
     voice, music = mir1k.stems(_clip())
     material, rng = training.Material([(voice, music)], [voice], [music]), np.random.default_rng(0)
-    levels = np.log([np.linalg.norm(training.remix(material, rng)[0]) for _ in range(8)])
+    stages = (
+        partial(training.remix, material),
+        partial(studio.remix, studio.Pools.alike([voice], [music])),
+    )
+    levels = np.log([np.linalg.norm(remix(rng)[0]) for remix in stages for _ in range(8)])
     return {"nsdr": np.vstack([one["nsdr"] for one in trials]), "remixes": levels}
 
 

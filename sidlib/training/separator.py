@@ -1,23 +1,44 @@
 """Training the default separator on endless remixes of voices and accompaniments."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from sidlib.corpora import catalogue, emotify, librispeech, mir1k
+from sidlib.arrays import Arrays, nest
+from sidlib.corpora import catalogue, emotify, for_training, librispeech, mir1k
 from sidlib.io.audio import rms
 from sidlib.io.recordings import Recording
 from sidlib.io.weights import Weights
 from sidlib.models import network
 from sidlib.parallel import parallel_map
-from sidlib.separation.learned import predict, views
+from sidlib.separation.learned import BAND_BINS, WINDOWS, predict, views
 from sidlib.spectral import stft
-from sidlib.training import augment
+from sidlib.training import augment, studio
 
-BINS, SAMPLES, BATCH, STEPS = 513, 48000, 16, 2000
+BINS, SAMPLES = 513, 48000
+LAST_ACTOR = 16  # RAVDESS's later actors are kept for calibrators
+COMPILER = "DJ Cary"  # whose pop and rock tracks are other people's songs
+
+Remixer = Callable[[], tuple[np.ndarray, np.ndarray]]
+
+
+class Stage(NamedTuple):
+    """The settings of one stage of training; `every` and `whitened` are those of `loss`."""
+
+    steps: int
+    batch: int
+    rate: float
+    every: int
+    whitened: float
+
+
+FIRST = Stage(steps=2000, batch=16, rate=3e-3, every=1, whitened=1)
+SECOND = Stage(steps=1400, batch=12, rate=1.5e-3, every=2, whitened=0.5)
+SECOND_OF_FOLDS = SECOND._replace(steps=250, rate=7e-4)
 
 
 class Material(NamedTuple):
@@ -75,49 +96,116 @@ def remix(material: Material, rng: np.random.Generator) -> tuple[np.ndarray, np.
     return mixture, target
 
 
-def loss(layers: network.Layers, mixtures: np.ndarray, voices: np.ndarray) -> network.Signal:
+def loss(
+    layers: network.Layers,
+    mixtures: np.ndarray,
+    voices: np.ndarray,
+    *,
+    every: int = 1,
+    whitened: float = 1,
+) -> network.Signal:
     """The log energy of the error in the masked STFT, plain plus whitened.
 
     The plain term is what SDR measures. The whitened term gives the faint upper harmonics a say,
-    since they tell singers apart.
+    since they tell singers apart; `whitened` is its weight. The STFTs hold `every` frame, or
+    every second one.
     """
     from sidlib.training.tensors import torch
 
     magnitude = np.abs(mixtures)
     inputs, power, aligned, target = map(
         torch.from_numpy,
-        (views(magnitude), magnitude**2, (voices * mixtures.conj()).real, np.abs(voices) ** 2),
+        (
+            views(magnitude, every=every),
+            magnitude**2,
+            (voices * mixtures.conj()).real,
+            np.abs(voices) ** 2,
+        ),
     )
-    mask, spectrum = predict(layers, inputs), power.sum(1)
+    mask, spectrum = predict(layers, inputs, every=every), power.sum(1)
     error = (mask * (mask * power - 2 * aligned) + target).sum(1) + 0.02 * spectrum
     whitening = (spectrum + 1e-4 * spectrum.mean(1, keepdim=True) + 1e-9) ** -0.8
-    return sum(((emphasis * error).sum(1) + 1e-9).log().mean() for emphasis in (1, whitening))
+    plain, white = (((weight * error).sum(1) + 1e-9).log().mean() for weight in (1, whitening))
+    return plain + whitened * white
 
 
-def fit(material: Material, *, steps: int = STEPS, seed: int = 0) -> Weights:
-    """Train a separator from random weights."""
-    from sidlib.training.optimise import initialise, optimise, residual_shapes
+def _learn(layers: Arrays, draw: Remixer, stage: Stage) -> Weights:
+    from sidlib.training.optimise import optimise
+
+    def on_new_remixes(tensors: network.Layers, _: float) -> network.Signal:
+        mixtures, voices = map(np.stack, zip(*(draw() for _ in range(stage.batch)), strict=True))
+        return loss(tensors, mixtures, voices, every=stage.every, whitened=stage.whitened)
+
+    optimise(layers, on_new_remixes, steps=stage.steps, rate=stage.rate)
+    return Weights(network.quantise(layers))
+
+
+def fit(material: Material, *, stage: Stage = FIRST, seed: int = 0) -> Weights:
+    """The first stage: train the first network alone, from random weights."""
+    from sidlib.training.optimise import initialise, residual_shapes
 
     rng = np.random.default_rng(seed)
     layers = initialise(residual_shapes(2 * BINS, BINS, width=256, inner=192, blocks=6), rng)
     layers["direct"] = np.zeros(2 * BINS, np.float32)
+    return _learn(layers, partial(remix, material, rng), stage)
 
-    def on_new_remixes(tensors: network.Layers, _: float) -> network.Signal:
-        mixtures, voices = zip(*(remix(material, rng) for _ in range(BATCH)), strict=True)
-        return loss(tensors, np.stack(mixtures), np.stack(voices))
 
-    optimise(layers, on_new_remixes, steps=steps)
-    return Weights(network.quantise(layers)).recording(learned_from=material.people)
+def refine(first: Weights, pools: studio.Pools, *, stage: Stage = SECOND, seed: int = 0) -> Weights:
+    """The second stage: add the bands' network, and train both on `studio`'s remixes."""
+    from sidlib.training.optimise import initialise, residual_shapes
+
+    rng = np.random.default_rng(seed)
+    shapes = residual_shapes(3 * WINDOWS.shape[1], BAND_BINS, width=48, inner=48, blocks=4)
+    shared = {name: 0.5 * array for name, array in initialise(shapes, rng).items()}
+    shared["output"] *= 0.2  # so that the first corrections are slight
+    layers = _layers(first) | nest("band", shared)
+    return blend(first, _learn(layers, partial(studio.remix, pools, rng), stage))
+
+
+def blend(first: Weights, second: Weights) -> Weights:
+    """Move the second stage's weights a quarter of the way back to the first's."""
+    old, new = _layers(first), _layers(second)
+    return Weights(network.quantise(new | {n: 0.75 * new[n] + 0.25 * old[n] for n in old}))
+
+
+def _layers(weights: Weights) -> Arrays:
+    return {
+        name: array.copy()
+        for name, array in network.restore(weights).items()
+        if array.dtype == np.float32 and not name.endswith(".step")
+    }
+
+
+def second_stage(first: Weights, material: Material, stage: Stage, jobs: int | None) -> Weights:
+    """Add RAVDESS's singing and Emotify's pop and rock to the material, and `refine`."""
+    sung = catalogue.complete(s for s in for_training.ravdess_song() if int(s.label) <= LAST_ACTOR)
+    songs = catalogue.complete(s for s in emotify.others("pop", "rock") if s.label != COMPILER)
+    found = list(parallel_map(partial(_passages, first), songs, jobs=jobs, title="Separating"))
+    voiceless, separated = (list(chain(*kind)) for kind in zip(*found, strict=True))
+    voices, backings = zip(*material.songs, strict=True)
+    actors = [audio[16000:-12000] for audio in parallel_map(Recording.load, sung, jobs=jobs)]
+    pools = studio.Pools(
+        {"karaoke": voices, "actors": actors, "speech": material.speech, "separated": separated},
+        {"karaoke": backings, "instrumental": material.music, "voiceless": voiceless},
+    )
+    people = {*material.people, *(one.person for one in (*sung, *songs))}
+    return refine(first, pools, stage=stage).recording(learned_from=people)
+
+
+def _passages(teacher: Weights, song: Recording) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    return studio.passages(song.load(), teacher)
 
 
 def train(out: Path, *, jobs: int | None = None) -> None:
     """Train the shipped separator on all the singers."""
-    fit(gather(jobs=jobs)).save(out)
+    material = gather(jobs=jobs)
+    second_stage(fit(material), material, SECOND, jobs).save(out)
 
 
 def train_fold(fold: int, out: Path, *, jobs: int | None = None) -> None:
     """Train a separator without one fold of MIR-1K's singers, so that it can be scored on them."""
-    fit(gather(mir1k.SINGER_FOLDS[fold], jobs=jobs)).save(out)
+    material = gather(mir1k.SINGER_FOLDS[fold], jobs=jobs)
+    second_stage(fit(material), material, SECOND_OF_FOLDS, jobs).save(out)
 
 
 train_fold_0, train_fold_1 = partial(train_fold, 0), partial(train_fold, 1)
