@@ -847,7 +847,7 @@ show.figure(
     pipeline(
         "(An impostor claims to be the enrolled speaker)",
         [
-            "Right: analyse with the claimed speaker's tree",
+            "Correct: analyse with the claimed speaker's tree",
             "Leak: analyse with the impostor's own tree",
         ],
         [
@@ -859,7 +859,7 @@ show.figure(
             "(The features mean other bands, so they fit badly)",
         ],
     ),
-    caption="One impostor's trial, done rightly and with the leak. The path on the right needs to know who is really speaking.",
+    caption="One impostor's trial, done correctly and with the leak. The path on the right needs to know who is really speaking.",
     alt="A flow chart with two paths. The right way analyses a test with the claimed speaker's tree. The leak analyses it with the impostor's own tree.",
 )
 
