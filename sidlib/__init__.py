@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sidlib.experiments.evaluate import evaluate
     from sidlib.io.audio import load_audio
     from sidlib.io.recordings import Recording
+    from sidlib.recipes.collection import cluster, compare, embed
     from sidlib.recipes.model import Model, load_model, train
     from sidlib.separation import separate
     from sidlib.separation.rpca import rpca
@@ -26,6 +27,9 @@ __all__ = [
     "Scores",
     "Segment",
     "claims",
+    "cluster",
+    "compare",
+    "embed",
     "evaluate",
     "load_audio",
     "load_model",
@@ -38,6 +42,9 @@ __all__ = [
 
 _HOMES = {
     "claims": "experiments",
+    "cluster": "recipes.collection",
+    "compare": "recipes.collection",
+    "embed": "recipes.collection",
     "Fold": "evaluation.protocol",
     "Protocol": "evaluation.protocol",
     "Scores": "evaluation.scores",

@@ -1,13 +1,17 @@
-"""Plots that the book and the evaluation report share. Each draws on the axes that it is given."""
+"""Plots that the book, the report and the commands share. Each draws on the axes it is given."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
+from matplotlib.lines import Line2D
 from scipy.special import ndtri
+
+if TYPE_CHECKING:
+    from sidlib.recipes.timeline import Timeline
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#777777")
 """Seven of Okabe and Ito's colour-blind-safe colours, and a grey: ``"C0"`` to ``"C7"``."""
@@ -123,3 +127,50 @@ def forest(
     ax.set_yticks(range(len(rows)), [row[0] for row in rows], parse_math=False)
     ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel=xlabel)
     ax.tick_params(axis="y", length=0)
+
+
+def plain(text: str, *, longest: int = 60) -> str:
+    """A user's text for a label: unprintable characters spelt out, and cut to fit."""
+    text = "".join(one if one.isprintable() else ascii(one)[1:-1] for one in text)
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def timeline(ax: Axes, found: "Timeline") -> None:
+    """Draw a `Timeline`: each voice's score over time, and a bar at the score of each turn.
+
+    The six voices that hold the most time, and then score highest, have colours of their own.
+    """
+    held = {name: 0.0 for name in found.voices}
+    for turn in (turn for turn in found if turn.label):
+        held[str(turn.label)] += turn.end - turn.start
+    peaks = dict(zip(held, np.fmax.reduce(found.scores, initial=-np.inf), strict=True))
+    shown = sorted(held, key=lambda name: (-held[name], -peaks[name]))[:6]
+    colours: dict[str | None, str] = dict(zip(sorted(shown), COLOURS, strict=False))
+    entries = [
+        (plain(one, longest=30), Line2D([], [], color=colours[one])) for one in sorted(shown)
+    ]
+    if len(held) > len(shown):
+        entries.append(("other voices", Line2D([], [], color="0.6")))
+    colours[None] = "black"
+
+    gaps = np.flatnonzero(found.steps[1:, 0] != found.steps[:-1, 1]) + 1
+    times = np.insert(found.steps.mean(axis=1), gaps, np.nan)
+    for name, scores in zip(held, np.insert(found.scores, gaps, np.nan, axis=0).T, strict=True):
+        ax.plot(times, scores, color=colours.get(name, "0.6"), lw=1, zorder=2 + (name in shown))
+    for turn in found:
+        colour = colours.get(turn.label, "0.6")
+        ax.hlines(turn.score, turn.start, turn.end, color=colour, linewidth=4, zorder=4)
+    spans = [(start, end - start) for start, end in found.voiced]
+    ax.broken_barh(spans, (0, 1), transform=ax.get_xaxis_transform(), color="0.92", zorder=0)
+    entries += [
+        ("unknown", Line2D([], [], color="black", linewidth=4)),
+        ("threshold", ax.axhline(found.threshold, color="0.2", linestyle="--", linewidth=1)),
+        ("counted as voice", Line2D([], [], color="0.92", linewidth=8)),
+    ]
+    # Given no real labels, the legend cannot hide a name that starts with an underscore.
+    box = ax.legend(
+        [line for _, line in entries], ["x"] * len(entries), loc="upper left", bbox_to_anchor=(1, 1)
+    )
+    for text, (label, _) in zip(box.get_texts(), entries, strict=True):
+        text.set(text=label, parse_math=False)
+    ax.set(xlim=(0, found.seconds), xlabel="Time (s)", ylabel="Calibrated score")

@@ -59,22 +59,50 @@ def parser() -> ArgumentParser:
     force(one)
 
     enroll = command("enroll", "voices", "add a voice to a model, or more audio to a voice")
-    identify = command("identify", "voices", "name the voice in each file, or say unknown")
+    identify = command("identify", "identify", "name the voice in each file, or say unknown")
     verify = command("verify", "voices", "accept or reject each file as a named voice")
-    for one in (enroll, identify, verify):
+    info = command("info", "voices", "list a model's recipe and voices", parallel=False)
+    remove = command("remove", "voices", "take a voice out of a model", parallel=False)
+    rename = command("rename", "voices", "give a voice another name", parallel=False)
+    compare = command("compare", "collection", "say whether two files are one voice")
+    cluster = command("cluster", "collection", "group unlabelled files by voice")
+    embed = command("embed", "collection", "write a vector for each file, for other tools")
+    for one in (enroll, identify, verify, info, remove, rename):
         one.add_argument("model", type=Path, metavar="MODEL", help="a file made by `sidlib train`")
-        if one is not identify:
-            one.add_argument("name", metavar="NAME", help="the voice's name")
+    for one in (enroll, verify, remove):
+        one.add_argument("name", metavar="NAME", help="the voice's name")
+    for one in (enroll, identify, verify, cluster, embed):
         one.add_argument("audio", nargs="+", metavar="AUDIO", help=AUDIO)
-        if one is not enroll:
-            one.add_argument("--json", action="store_true", help="one JSON object per line")
+    for one in (compare, cluster, embed):
+        one.add_argument(
+            "--recipe",
+            choices=("singer", "speaker"),
+            default="singer",
+            help="singer for songs, speaker for speech (singer)",
+        )
+    forms = identify.add_mutually_exclusive_group()
+    for place in (forms, verify, info, compare):
+        place.add_argument("--json", action="store_true", help="one JSON object per line")
+    forms.add_argument("--csv", action="store_true", help="a table for a spreadsheet")
+    identify.add_argument("--timeline", action="store_true", help="say who sings or speaks when")
+    identify.add_argument(
+        "--plot", type=Path, metavar="FILE", help="draw one file's scores: .png, .pdf or .svg"
+    )
+    force(identify)
+    rename.add_argument("old", metavar="OLD", help="the voice's name")
+    rename.add_argument("new", metavar="NEW", help="its new name")
+    compare.add_argument("a", metavar="A", help="an audio or video file")
+    compare.add_argument("b", metavar="B", help="another")
+    embed.add_argument("--out", type=Path, required=True, metavar="FILE.npz", help="what to write")
+    force(embed)
     identify.add_argument(
         "--rate", type=_share, default=0.05, help="the most to name of strangers' files (0.05)"
     )
     verify.add_argument("--text", default="", metavar="WORDS", help="the words that must be said")
-    verify.add_argument(
-        "--rate", type=_share, default=0.01, help="the share of impostors to let through (0.01)"
-    )
+    for one in (verify, compare):
+        one.add_argument(
+            "--rate", type=_share, default=0.01, help="the share of impostors to let through (0.01)"
+        )
 
     one = command("evaluate", "evaluate", "compare recipes on your recordings or on a protocol")
     one.add_argument(

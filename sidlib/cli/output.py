@@ -1,5 +1,7 @@
 """Results go to stdout, and everything else to stderr, each on a line of its own."""
 
+import csv
+import io
 import json
 import re
 import sys
@@ -20,6 +22,17 @@ def answer(*columns: object) -> None:
     """Print one result as tab-separated columns."""
     _clear_bar()
     print(*map(_plain, columns), sep="\t", flush=True)
+
+
+def answer_csv(*cells: str | float) -> None:
+    """Print one row of CSV, in which text stays text for a spreadsheet."""
+    from sidlib.evaluation.tables import spreadsheet_text
+
+    row = (
+        spreadsheet_text(_plain(one)) if isinstance(one, str) else f"{one:z.3f}" for one in cells
+    )
+    csv.writer(line := io.StringIO(), lineterminator="").writerow(row)
+    answer(line.getvalue())
 
 
 def answer_json(result: Mapping[str, object]) -> None:

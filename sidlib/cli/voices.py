@@ -1,7 +1,9 @@
-"""train, enroll, identify and verify. Each returns whether any input was bad."""
+"""train, enroll, remove, rename, info and verify. A true result means that an input was bad."""
 
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from sidlib.cli.batch import Batch
 from sidlib.cli.output import answer, answer_json
@@ -9,8 +11,6 @@ from sidlib.errors import InputError
 from sidlib.io.files import check_writable, locked
 from sidlib.io.manifest import clean_name, read_source
 from sidlib.recipes import model as models
-
-LOWEST_SCORE = -1e30  # JSON has no minus infinity
 
 
 def train(options: Namespace) -> bool:
@@ -30,14 +30,19 @@ def train(options: Namespace) -> bool:
     return False
 
 
+@contextmanager
+def _editing(path: Path) -> Iterator[models.Model]:
+    """The model in a file, to change and save while other runs on that file wait their turn."""
+    check_writable(path, force=True)
+    path.stat()  # a missing model is named before the lock makes its folder
+    with locked(path):
+        yield models.load_model(path)
+
+
 def enroll(options: Namespace) -> bool:
-    """Add to a model in place, unless any file is bad. Runs on one model take turns."""
-    check_writable(options.model, force=True)
-    options.model.stat()  # a missing model is named before the lock makes its folder
-    batch = Batch(options.audio)
-    with locked(options.model):
-        model = models.load_model(options.model)
-        before = len(model.voices)
+    """Add to a model in place, unless any file is bad."""
+    with _editing(options.model) as model:
+        batch, before = Batch(options.audio), len(model.voices)
         if batch.names:
             model.enroll(options.name, batch.paths, jobs=options.jobs)
         if batch.failed:
@@ -48,47 +53,41 @@ def enroll(options: Namespace) -> bool:
     return False
 
 
-def _answer_each(
-    options: Namespace, model: models.Model, respond: Callable[[str, models.Features], None]
-) -> bool:
-    batch = Batch(options.audio)
-    for number, features in enumerate(model.extract(batch.paths, jobs=options.jobs)):
-        if isinstance(features, InputError):
-            batch.fail(features)
-            continue
-        try:
-            respond(batch.names[number], features)
-        except InputError as error:
-            batch.fail(f"{batch.names[number]}: {error}")
-    return batch.failed
+def remove(options: Namespace) -> None:
+    """Take a voice out of a model in place."""
+    with _editing(options.model) as model:
+        model.remove(options.name).save(options.model)
+    answer(f"{options.model}: removed {clean_name(options.name)}; {len(model.voices)} voices")
 
 
-def identify(options: Namespace) -> bool:
-    """Print each file's voice."""
-    model = models.load_model(options.model)
+def rename(options: Namespace) -> None:
+    """Rename a voice in place."""
+    with _editing(options.model) as model:
+        model.rename(options.old, options.new).save(options.model)
+    answer(f"{options.model}: renamed {clean_name(options.old)} to {clean_name(options.new)}")
 
-    def respond(path: str, features: models.Features) -> None:
-        found = model.identify(features, rate=options.rate)
-        if options.json:
-            scores = {name: max(score, LOWEST_SCORE) for name, score in found.scores.items()}
-            answer_json({"path": path, **vars(found), "scores": scores})
-        else:
-            answer(path, found.label or "unknown", f"{found.score:.2f}")
 
-    return _answer_each(options, model, respond)
+def info(options: Namespace) -> None:
+    """Print a model's recipe, and a line for each voice."""
+    found = models.load_model(options.model).info()
+    if options.json:
+        return answer_json({"path": str(options.model), **found})
+    judged = f", judged by {found['judge']}" if found["judge"] != found["recipe"] else ""
+    answer(f"{options.model}: {found['recipe']}{judged}, {len(found['voices'])} voices")
+    for name, own in found["voices"].items():
+        answer(name, f"{own['seconds']} s", f"{own['voiced_seconds']} s voiced", own["band"])
 
 
 def verify(options: Namespace) -> bool:
     """Print whether each file is the named voice."""
     model = models.load_model(options.model)
-    name = model.voices[model.index(options.name)]
-
-    def respond(path: str, features: models.Features) -> None:
-        found = model.verify(name, features, text=options.text, rate=options.rate)
-        if options.json:
-            answer_json({"path": path, "name": name, **found._asdict()})
-        else:
-            verdict = "accept" if found.accepted else "reject"
-            answer(path, verdict, f"{found.score:.2f}", found.reason)
-
-    return _answer_each(options, model, respond)
+    name, batch = model.voices[model.index(options.name)], Batch(options.audio)
+    for path, features in batch.good(model.extract(batch.paths, jobs=options.jobs)):
+        with batch.answering(path):
+            found = model.verify(name, features, text=options.text, rate=options.rate)
+            if options.json:
+                answer_json({"path": path, "name": name, **found._asdict()})
+            else:
+                verdict = "accept" if found.accepted else "reject"
+                answer(path, verdict, f"{found.score:.2f}", found.reason)
+    return batch.failed

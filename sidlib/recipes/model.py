@@ -1,103 +1,31 @@
 """A trained model: who is this, is it who they claim, and add one more voice."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from numbers import Real
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from sidlib.arrays import Arrays
 from sidlib.errors import InputError
-from sidlib.io.audio import resample, valid_audio, valid_rate
 from sidlib.io.manifest import clean_name, read_source
 from sidlib.io.recordings import Recording
-from sidlib.models.calibrator import STRANGER_RATE, threshold
-from sidlib.parallel import attempt, parallel_map
-from sidlib.recipes import enrolment, make_recipe, modelfile
-from sidlib.recipes.base import Example, Recipe, analyse, features_of
+from sidlib.models.calibrator import STRANGER_RATE, naming_threshold, threshold
+from sidlib.parallel import parallel_map
+from sidlib.progress import log
+from sidlib.recipes import RECIPES, enrolment, make_recipe, modelfile
+from sidlib.recipes.advice import advice
+from sidlib.recipes.answers import Identification, Verification
+from sidlib.recipes.base import Example, Recipe, analyse
 from sidlib.recipes.decision import TOO_LITTLE_VOICE, decide, judge_for
-from sidlib.recipes.judge import Judge
+from sidlib.recipes.extraction import Audio, Features, extract, extract_each, listed, refuse
+from sidlib.recipes.judge import Judge, by_voice, is_narrow
 from sidlib.recipes.modelfile import Part
+from sidlib.recipes.timeline import RATE, SETTINGS, Timeline, follow
 
 CONDENSE_EVERY = 256  # recordings, so that training never holds the features of all
-
-Audio = str | os.PathLike[str] | Recording | np.ndarray | Sequence[float]
-
-
-class Features(NamedTuple):
-    """One recording, as a model's recipe and as its judge describe it."""
-
-    main: Arrays
-    judge: Arrays
-
-
-@dataclass(frozen=True)
-class Identification:
-    """Who a recording is. It also unpacks, as ``label, scores``.
-
-    Attributes
-    ----------
-    label
-        The voice's name, or None for none of the enrolled.
-    scores
-        The recipe's score for each voice; higher is likelier.
-    best
-        The voice with the top score, whether or not it is named.
-    score, threshold
-        The calibrated score of `best`, which is named if this exceeds the threshold. For `singer`
-        and `speaker`, it is the top one of `scores`.
-    reason
-        Why nobody was named; empty if somebody was.
-    """
-
-    label: str | None
-    scores: dict[str, float]
-    best: str
-    score: float
-    threshold: float
-    reason: str
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.label, self.scores))
-
-
-class Verification(NamedTuple):
-    """Whether a claim is accepted, its calibrated score, and the reason for a rejection."""
-
-    accepted: bool
-    score: float
-    reason: str
-
-    def __bool__(self) -> bool:
-        return self.accepted
-
-
-def _extract(recipes: Sequence[Recipe], sr: int, audio: Audio) -> Features:
-    """The features of a file, a recording, or samples at `sr` Hz."""
-    if isinstance(audio, str | os.PathLike | Recording):
-        recording = audio if isinstance(audio, Recording) else Recording(Path(audio))
-        found = [features_of(one, recording) for one in recipes]
-    else:
-        samples = valid_audio(audio)
-        found = [analyse(one, [resample(samples, sr=sr, to=one.sr)]) for one in recipes]
-    return Features(found[0], found[-1])
-
-
-def _extract_each(
-    recipes: Sequence[Recipe], audio: Sequence[Audio], *, sr: int, jobs: int | None
-) -> Iterator[Features | InputError]:
-    work: Callable[[Audio], Features | InputError]
-    work = partial(attempt, partial(_extract, recipes, valid_rate(sr)))
-    return parallel_map(work, audio, jobs=jobs, title="Analysing")
-
-
-def _is_batch(audio: object) -> bool:
-    """Whether this is a list of recordings, and not a list of samples."""
-    return isinstance(audio, list | tuple) and not (audio and isinstance(audio[0], Real))
 
 
 @dataclass
@@ -170,6 +98,29 @@ class Model:
             reason = "" if words else "the words do not match"
         return Verification(not reason, score, reason)
 
+    def timeline(
+        self, audio: Audio, *, sr: int = 16000, rate: float = STRANGER_RATE, jobs: int | None = None
+    ) -> Timeline:
+        """Say who sings or speaks when. Each turn is named as `identify` would name a file."""
+        recipes = [part.recipe.for_tests(part.state) for part in self._parts]
+
+        def score(window: np.ndarray) -> np.ndarray:
+            features = analyse(recipes[-1], [window])
+            if not self._judge.can_judge(features):
+                return np.full(len(self.voices), np.nan)
+            return self._judge.calibrated(self.judge.state, features)
+
+        work = partial(
+            follow,
+            sr=sr,
+            voices=list(self.voices),
+            threshold=naming_threshold(len(self.voices), rate),
+            score=score,
+            identify=lambda turn: self.identify(extract(recipes, RATE, turn), rate=rate),
+            settings=SETTINGS[self._judge.kind],
+        )
+        return next(parallel_map(work, [audio], jobs=jobs))
+
     def extract(
         self, audio: Sequence[Audio], *, sr: int = 16000, jobs: int | None = None
     ) -> Iterator[Features | InputError]:
@@ -178,7 +129,7 @@ class Model:
         `identify` and `verify` take each result in place of the audio.
         """
         recipes = [part.recipe.for_tests(part.state) for part in self._parts]
-        return _extract_each(recipes, audio, sr=sr, jobs=jobs)
+        return extract_each(recipes, audio, sr=sr, jobs=jobs)
 
     def enroll(
         self, name: str, *audio: Audio | Sequence[Audio], sr: int = 16000, jobs: int | None = None
@@ -187,12 +138,47 @@ class Model:
 
         The other voices' audio is not needed. If anything fails, the model is unchanged.
         """
-        items: list[Any] = []
-        for one in audio:
-            items += one if _is_batch(one) else [one]  # type: ignore[arg-type]
-        if not items:
+        if not (items := [item for one in audio for item in listed(one)]):
             raise InputError("enrolling needs a name and at least one recording")
         return self._learn([self._spelling(name)] * len(items), items, sr=sr, jobs=jobs)
+
+    def remove(self, name: str) -> "Model":
+        """Forget a voice and all that was learned from it, and return the model."""
+        gone, needed = self.index(name), self.main.recipe.min_voices
+        if len(self.voices) <= needed:
+            least = "one voice" if needed == 1 else f"{needed} voices with this recipe"
+            raise InputError(f"{name!r} cannot be removed, since a model needs at least {least}")
+        parts = []
+        for part in self._parts:
+            others = (one for one in part.examples if one.voice != gone)
+            kept = [one._replace(voice=one.voice - (one.voice > gone)) for one in others]
+            parts.append(Part(part.recipe, kept, part.recipe.fit(kept)))
+        self.voices = self.voices[:gone] + self.voices[gone + 1 :]
+        self.main, self.judge = parts[0], parts[-1]
+        return self
+
+    def rename(self, old: str, new: str) -> "Model":
+        """Give a voice another name, and return the model. No score changes."""
+        number, taken = self.index(old), self._spelling(new)
+        before, after = self.voices[:number], self.voices[number + 1 :]
+        if taken in before + after:
+            raise InputError(f"{taken!r} is enrolled already; two voices cannot share a name")
+        refuse(enrolment.bad_names(before + after, [clean_name(new)]))
+        self.voices = [*before, clean_name(new), *after]
+        return self
+
+    def info(self) -> dict[str, Any]:
+        """The "recipe", its "judge", and the "voices" by name, with what each was enrolled on."""
+        voices = {
+            name: {
+                "seconds": round(float(own["total"].sum()), 1),
+                "voiced_seconds": round(float(own["voiced"].sum()), 1),
+                "band": "telephone" if is_narrow(own) else "wide",
+            }
+            for name, own in zip(self.voices, by_voice(self.judge.examples), strict=True)
+        }
+        recipe, judge = (_recipe_name(part.recipe) for part in (self.main, self.judge))
+        return {"recipe": recipe, "judge": judge, "voices": voices}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, which `load_model` reads."""
@@ -233,7 +219,7 @@ class Model:
     ) -> "Model":
         known, old = len(self.voices), len(self.judge.examples)
         voices = self.voices + sorted(set(labels) - set(self.voices))
-        _refuse(enrolment.bad_names(self.voices, voices[known:]))
+        refuse(enrolment.bad_names(self.voices, voices[known:]))
         if len(voices) < (needed := self.main.recipe.min_voices):
             raise InputError(
                 f"this recipe needs {needed} voices, but there is only {', '.join(voices)}; "
@@ -244,7 +230,7 @@ class Model:
         kept = [list(part.examples) for part in self._parts]
         sketches = [self._judge.sketches(example.features) for example in self.judge.examples]
         owners, errors = [example.voice for example in self.judge.examples], []
-        for number, features in enumerate(_extract_each(recipes, audio, sr=sr, jobs=jobs)):
+        for number, features in enumerate(extract_each(recipes, audio, sr=sr, jobs=jobs)):
             if isinstance(features, InputError):
                 errors.append(str(features))
                 continue
@@ -256,7 +242,7 @@ class Model:
                 examples.append(Example(arrays, owners[-1], group, about.text))
                 if number % CONDENSE_EVERY == (len(audio) - 1) % CONDENSE_EVERY:
                     examples[:] = recipe.condense(examples)
-        _refuse(errors)
+        refuse(errors)
 
         def described(number: int) -> str:
             item = audio[number - old] if number >= old else None
@@ -264,8 +250,8 @@ class Model:
             where = path if isinstance(path, str | os.PathLike) else "audio"
             return f"{where} (as {voices[owners[number]]})"
 
-        _refuse(enrolment.too_little_voice([e for e in kept[-1] if e.voice >= known], voices))
-        _refuse(
+        refuse(enrolment.too_little_voice([e for e in kept[-1] if e.voice >= known], voices))
+        refuse(
             f"{described(later)} sounds like the same recording as {described(earlier)}; "
             "one recording can have only one name"
             for later, earlier in enrolment.copies(sketches, owners, old)
@@ -278,9 +264,9 @@ class Model:
         return self
 
 
-def _refuse(complaints: Iterable[str]) -> None:
-    if lines := list(complaints):
-        raise InputError("\n".join(lines))
+def _recipe_name(recipe: Recipe) -> str:
+    home = f"{type(recipe).__module__}.{type(recipe).__name__}".removeprefix("sidlib.recipes.")
+    return next((name for name in RECIPES if RECIPES[name] == home), type(recipe).__name__)
 
 
 def train(
@@ -290,6 +276,8 @@ def train(
     jobs: int | None = None,
 ) -> Model:
     """Learn voices from labelled recordings.
+
+    If they sound like speech and the recipe is for songs, or the reverse, a warning is logged.
 
     Parameters
     ----------
@@ -301,11 +289,13 @@ def train(
     jobs
         Processes that analyse the audio; by default one per core.
     """
-    listed = read_source(Path(source)) if isinstance(source, str | os.PathLike) else source
-    recordings = [recording for recording in listed if recording.split != "test"]
+    given = read_source(Path(source)) if isinstance(source, str | os.PathLike) else source
+    recordings = [recording for recording in given if recording.split != "test"]
     if not recordings:
         raise InputError("there are no recordings to train on")
     main = make_recipe(recipe)
+    if hint := advice(main.kind, recordings):
+        log.warning(hint)
     part = Part(main, [], {})
     judge = part if isinstance(main, Judge) else Part(judge_for(main), [], {})
     labels = [clean_name(one.label) for one in recordings]
