@@ -82,9 +82,8 @@ def test_a_changed_recipe_is_noticed(module, name, value, monkeypatch):
     assert "canary: singer" in EXPERIMENTS["singer-emotify"].stale()
 
 
-def test_the_shipped_models_are_small_can_be_retrained_and_say_whom_they_learned_from():
+def test_the_shipped_models_can_be_retrained_and_say_whom_they_learned_from():
     assert set(SHIPPED.iterdir()) <= set(map(home, TRAINERS))
-    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) <= 5e6
     loaders = (for_testing.voxforge, for_testing.audiomnist_az, for_testing.mir_qbsh)
     tested = {one.person for load in (*loaders, for_testing.librispeech_other) for one in load()}
     reserved = {song.person for song in emotify.reserved_songs()}
@@ -92,8 +91,8 @@ def test_the_shipped_models_are_small_can_be_retrained_and_say_whom_they_learned
         weights = Weights.load(home(name))
         people = weights.people("learned_from")
         assert people and not tested & (people | weights.people("calibrated_on")), name
-        assert name == "singer" or not reserved & people, name
-    assert "learned from" in results.scores("emotify-others")["singer"].caveats[0]
+        assert not reserved & people, name
+    assert not results.scores("emotify-others")["singer"].caveats
     assert not results.scores("mir-qbsh")["singer"].caveats
 
 

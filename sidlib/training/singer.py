@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 
@@ -152,6 +153,7 @@ def person(recipe: Singer, music: Sequence[np.ndarray], own: Sequence[Recording]
 def train(out: Path, *, jobs: int | None = None) -> None:
     """Retrain this whenever `speaker` or the separator changes."""
     blank, music, start = Singer(background=Weights({})), accompaniments(), Speaker()
+    import_module("sidlib.training.tensors")  # if PyTorch is missing, say so before the long work
     sung, spoken = (
         [*filter(None, parallel_map(partial(separated, blank, music, most), people, jobs=jobs))]
         for people, most in (([*singers()[0].values()], 200), ([*speech.teachers().values()], 20))

@@ -40,9 +40,9 @@ def _magnitudes(speeds: Sequence[float], own: Sequence[Recording]) -> list[np.nd
 
 def material(*, jobs: int | None = None) -> tuple[list[list[np.ndarray]], list[np.ndarray]]:
     """The spectrograms of each teacher at each speed, and of the `sounds`."""
+    people, alone = list(speech.teachers().values()), [[one] for one in sounds()]
     from sidlib.training.embedder import SPEEDS
 
-    people, alone = list(speech.teachers().values()), [[one] for one in sounds()]
     voices = list(parallel_map(partial(_magnitudes, SPEEDS), people, jobs=jobs))
     return voices, list(chain(*parallel_map(partial(_magnitudes, [1.0]), alone, jobs=jobs)))
 
