@@ -532,7 +532,7 @@ check(hiss > 0.25 > 10 * hum, "Only the lowest component holds much treble")
 #
 # ## Where to start
 #
-# EM only ever climbs, so it ends on a *local* maximum: the top of whichever hill it started on.
+# EM only ever climbs, so at best it reaches a *local* maximum: the top of the hill that it started on.
 # A good first guess therefore matters. sidlib takes its guess from *k-means*, which is like EM
 # without the sharing. It starts from $M$ random frames as means, and repeats two steps.
 #
@@ -697,8 +697,8 @@ show.figure(
 # - A Gaussian mixture models the frames of a voice as a weighted sum of bell curves.
 # - The E step shares each frame among the components. The M step takes averages that are weighted by
 #   those shares.
-# - EM climbs a lower bound that touches the log-likelihood, so no round makes the fit worse. It finds
-#   a local maximum only.
+# - EM climbs a lower bound that touches the log-likelihood, so no round makes the fit worse. At best
+#   it finds a local maximum.
 # - Judge the size of a mixture on new frames, because too many components overfit.
 # - Longer tests are more accurate, but they do not repair a difference between training and testing.
 #
