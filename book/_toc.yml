@@ -34,6 +34,7 @@ parts:
     chapters:
       - file: separator
       - file: voiceprints
+      - file: embedding
       - file: strangers
       - file: field
       - file: own_recordings

@@ -8,17 +8,19 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from sidlib import plots
 from sidlib.evaluation.scores import Scores
 from sidlib.experiments import results
 from sidlib.experiments.verdicts import Claim
+from sidlib.metrics.intervals import Interval
 
 # In words, each protocol on which the default recipes are scored.
 TESTS = {
     "voxforge": "69 speakers at home, 4 s",
     "audiomnist-az": "59 speakers of digits, 4 s",
     "mir-qbsh": "35 amateurs over music, 8 s",
-    "emotify-others": "8 recording artists, 12 s †",
-    "emotify-others-albums": "The same, albums held out †",
+    "emotify-others": "8 recording artists, 12 s",
+    "emotify-others-albums": "The same, albums held out",
 }
 DEVELOPMENT = {
     "librispeech-29": "29 readers, 4 s",
@@ -27,6 +29,14 @@ DEVELOPMENT = {
     "emotify-8-albums": "The same, albums held out",
 }
 PEERS = ("Resemblyzer", "Whisper")
+SYSTEMS = {  # each system's stored names
+    "Default recipe": ("speaker", "singer"),
+    "Supervectors": ("speaker-supervectors", "singer-supervectors"),
+    "Resemblyzer": ("Resemblyzer",),
+    "Whisper": ("Whisper",),
+    "Maddage": ("vocal-instrumental",),
+}
+CONDITIONS = ("clean", "noise", "music", "room", "telephone")
 PAPERS = {"N": "Noyum et al. 2021", "M": "Maddage et al. 2004", "T": "Tadj and Benlahouar 2003"}
 CLAUSES = {
     "holds": "holds/hold",
@@ -56,6 +66,48 @@ def best_form(protocol: str, peers: Sequence[str] = PEERS, **columns: Any) -> tu
     names = [name for name in results.scores(protocol) if name.partition(",")[0] in peers]
     views = {name: view(protocol, name, **columns) for name in names}
     return max(views.items(), key=lambda item: item[1].correct.mean())
+
+
+def system(protocol: str, name: str, **columns: Any) -> Scores:
+    """The `best_form` of one of the `SYSTEMS`."""
+    return best_form(protocol, SYSTEMS[name], **columns)[1]
+
+
+def percent(interval: Interval, spec: str = ".1f") -> str:
+    """A share and its interval in per cent, without the sign."""
+    return format(Interval(*(100 * np.array(interval))), spec)
+
+
+def mean_error(protocols: Sequence[str], name: str, *, draws: int = 1000) -> np.ndarray:
+    """A system's top-1 error, averaged over protocols and `CONDITIONS`; then its bootstrap draws.
+
+    People are resampled within each protocol, alike for every system, so that the draws pair up.
+    """
+    errors = []
+    for seed, protocol in enumerate(protocols):
+        for condition in CONDITIONS:
+            scores = system(protocol, name, condition=condition)
+            person = np.unique(scores["person"], return_inverse=True)[1]
+            wrong, tests = np.bincount(person, ~scores.correct), np.bincount(person)
+            picks = np.random.default_rng(seed).integers(len(tests), size=(draws, len(tests)))
+            picks = np.vstack([np.arange(len(tests)), picks])
+            errors.append(wrong[picks].sum(axis=1) / tests[picks].sum(axis=1))
+    return np.mean(errors, axis=0)
+
+
+def by_condition(names: Sequence[str]) -> Figure:
+    """The accuracy of four `SYSTEMS` in each condition, with a panel for each test corpus."""
+    figure = Figure(figsize=(7.5, 6.2), layout="constrained")
+    axes = figure.subplots(2, 2, sharex=True, sharey=True)
+    for ax, protocol in zip(axes.flat, TESTS, strict=False):
+        for number, (name, marker) in enumerate(zip(names, "osD^", strict=True)):
+            found = {c: system(protocol, name, condition=c).accuracy() for c in CONDITIONS}
+            looks: dict[str, Any] = {"offset": 0.19 * (number - 1.5), "marker": marker, "ms": 4}
+            plots.intervals(ax, found, xlabel="Accuracy (%)", scale=100, label=name, **looks)
+        ax.set(title=TESTS[protocol], xlim=(0, 102))
+        ax.label_outer()
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    return figure
 
 
 HEADLINE = ("Voices", "Right", "Unknown", "Wrong", "Strangers named", "Forced choice", "Best peer")
