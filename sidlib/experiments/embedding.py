@@ -23,7 +23,7 @@ from sidlib.recipes.judge import is_narrow
 from sidlib.recipes.voiceprint import Voiceprint, pooled
 from sidlib.training import channels, speaker
 
-SHORT_RUN = {"steps": 600, "batch": 64, "width": 96}
+SHORT_RUN = {"steps": 450, "batch": 64, "width": 96}
 RUNS = (FULL, "No augmentation", "One speed", "No margin", "Means alone")
 
 
