@@ -43,7 +43,7 @@ class Settings(NamedTuple):
 
 
 SETTINGS = {
-    "speech": Settings((2, 6), 1.1, Rule(0.5, 0.23, 0.8, 0.01, 2, 6)),
+    "speech": Settings((2, 6), 1.2, Rule(0.42, 0.21, 0.8, 0.01, 2, 6)),
     "song": Settings((2, 6), 1.1, Rule(0.5, 0.23, 0.8, 0.01, 2, 6)),
 }
 

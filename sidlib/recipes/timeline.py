@@ -42,9 +42,9 @@ class Settings(NamedTuple):
     step: float = 1.0
     window: float = 2.0
     pause: float = 2.0
-    bar: float = 0.7
-    change: float = 4.0
-    change_at_pause: float = 2.5
+    bar: float = 0.55
+    change: float = 3.0
+    change_at_pause: float = 2.0
     heard: float = 30.0
 
 
