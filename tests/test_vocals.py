@@ -118,6 +118,7 @@ def test_singer_folds_share_no_singer_and_test_every_song():
 
 
 def test_training_learns_a_planted_cue():
+    pytest.importorskip("torch")
     rng = np.random.default_rng(0)
 
     def planted():
