@@ -79,10 +79,10 @@ show.glue("leakage-most", max(lifts).value, ".0f")
 # deals.
 #
 # The features, the classifier and the amount of training are the same in both tests. Only the
-# dealing differs, and yet shuffling adds between {glue:text}`leakage-least` and
-# {glue:text}`leakage-most` percentage points ({numref}`leakage-splits`). This chapter finds out
-# why. It then meets two quieter leaks, and ends by asking how much evidence 200 excerpts really
-# hold.
+# dealing differs. One test deals whole songs, and the other shuffles the excerpts and deals them
+# one by one. Yet shuffling adds between {glue:text}`leakage-least` and {glue:text}`leakage-most`
+# percentage points ({numref}`leakage-splits`). This chapter finds out why. It then meets two
+# quieter leaks, and ends by asking how much evidence 200 excerpts really hold.
 #
 # ## The same song on both sides
 #
@@ -304,7 +304,8 @@ show.listen(clips, sr=sr, source=source)
 # The band's mean and median therefore rise by $4\delta$ too. Sound is a swing of pressure about
 # zero, so without an offset the mean is nearly zero, whoever sings. The median need not be zero,
 # since a voice's waveform can be lopsided, but its sign flips with the polarity. In the code, `x`
-# is the recording that you just heard, scaled to a root mean square (RMS) of 1.
+# is the recording that you just heard, scaled to a root mean square (RMS) of 1. So $\delta$ is the
+# parameter `offset`.
 
 # %%
 from sidlib.features.dwt import subband_statistics
@@ -468,7 +469,8 @@ check(
 #
 # $$\bar r = \frac1I \sum_i r_i.$$
 #
-# The variance of a sum is the sum of the covariances of all pairs of its terms, and the factor
+# The variance of a sum is the sum of the covariances of all pairs of its terms. Here $i$ and $j$
+# both run over all the excerpts, and a term's covariance with itself is its variance. The factor
 # $1/I$ comes out squared:
 #
 # $$\operatorname{Var}(\bar r) = \frac{1}{I^2} \sum_i \sum_j \operatorname{Cov}(r_i, r_j).$$
@@ -574,8 +576,8 @@ show.glue("leakage-worth", 200 / (1 + 4 * rho), ".0f")
 #
 # $$\frac{40\,G}{1 + 0.5\,(G - 1)} = \frac{80\,G}{G + 1}.$$
 #
-# This stays below 80, however large $G$ is. The 100 songs are worth more, with half as many
-# excerpts.
+# This stays below 80, however large $G$ is. The 100 songs are worth $200/1.5 \approx 133$, although
+# they give only half as many excerpts.
 
 # %%
 worth = []

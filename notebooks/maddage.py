@@ -76,7 +76,8 @@ show.listen(clips, sr=sr, source=credit)
 # The table gives our answers in advance, and the rest of the chapter explains them. Each claim
 # predicts that some difference is positive, such as one system's accuracy less another's. We call
 # that difference the *lead*, and give it in percentage points, with its 95% interval. The *margin*
-# is the smallest lead that would matter. The {ref}`rule for verdicts <claims>` is this:
+# is the smallest lead that would matter. It is half of the lead that the paper prints, or 5 points
+# if the paper prints none. The {ref}`rule for verdicts <claims>` is this:
 #
 # - A claim *holds* if the interval lies above zero, and is *reversed* if the interval lies below
 #   zero.
@@ -86,8 +87,10 @@ show.listen(clips, sr=sr, source=credit)
 #   reading is the one closest to the text, and it gives the verdict. But if a claim holds under one
 #   reading, and is reversed or too small under another, the verdict is that it *depends*.
 #
-# A claim with several parts takes the verdict of its worst part, and † marks a question that we
-# add. The paper's songs are private, so a verdict speaks of our corpora, and not of the authors'.
+# A claim with several parts takes the verdict of its worst part. From worst to best, the verdicts
+# are reversed, too small, depends, undecided and holds. A † marks a question that we add, which
+# does not count toward the claim's verdict. The paper's songs are private, so a verdict speaks of
+# our corpora, and not of the authors'.
 
 # %% tags=["hide-input"]
 stored = maddage.results()
@@ -233,18 +236,23 @@ for part, theirs in recipe.extract(x).items():
 #
 # ### A score that compares between songs
 #
-# The size of $Y_v$ depends on the song's length, and on how unusual its sound is for everybody. So
-# one threshold on $Y_v$ cannot serve two songs. sidlib removes both effects. It fits a pair of
-# *pooled* models to all the singers' vectors together, and subtracts their combined response,
-# $Y_{\text{pool}}$. Then it divides by the weighted number of terms, where the song has
-# $T_{\text{voc}}$ vocal vectors and $T_{\text{ins}}$ instrumental vectors:
+# Naming the singer needs only the largest $Y_v$. To say how sure that name is, we need a score that
+# means the same in every song. But the size of $Y_v$ depends on the song's length, and on how
+# unusual its sound is for everybody. So one threshold on $Y_v$ cannot serve two songs. sidlib
+# removes both effects. It fits a pair of *pooled* models to all the singers' vectors together, and
+# subtracts their combined response, $Y_{\text{pool}}$. Then it divides by the weighted number of
+# terms, where the song has $T_{\text{voc}}$ vocal vectors and $T_{\text{ins}}$ instrumental
+# vectors:
 #
 # $$s_v = \frac{Y_v - Y_{\text{pool}}}{\alpha\, T_{\text{voc}} + \beta\, T_{\text{ins}}}.$$ (maddage-score)
 #
 # If the toy song has $T_{\text{voc}} = 20$, $T_{\text{ins}} = 5$ and $Y_{\text{pool}} = -123$, then
-# B scores $10/23 \approx 0.43$. A positive score means that the singer's models fit better than the
-# pooled ones. Neither the subtraction nor the division depends on $v$, so the winner is still the
-# paper's winner.
+# B scores
+#
+# $$\frac{-113 + 123}{20 + 0.6 \cdot 5} = \frac{10}{23} \approx 0.43.$$
+#
+# A positive score means that the singer's models fit better than the pooled ones. Neither the
+# subtraction nor the division depends on $v$, so the winner is still the paper's winner.
 #
 # To run the whole system we need several singers. We use the starter corpus's stand-ins for songs,
 # which are speech over music, so the result is an illustration and no test of the paper. Four
@@ -571,8 +579,8 @@ show.glue("maddage-voices", ours["M4"].parts[0].primary.count)
 # {glue:text}`maddage-share`. The authors may have meant the two responses to be on comparable
 # scales. We therefore try three more readings ({numref}`maddage-readings-m4`).
 #
-# - **Beats weigh alike.** We take $\beta = 6$, so that an instrumental beat counts 0.6 times as
-#   much as a vocal beat.
+# - **Beats weigh alike.** We take $\beta = 6$. An instrumental beat's one term then counts 0.6
+#   times as much as a vocal beat's ten terms together.
 # - **Mean responses.** Each response is divided by its number of terms, before the two are weighted
 #   and added.
 # - **Stretched responses.** Each model's responses are shifted and scaled so that the worst singer

@@ -133,15 +133,15 @@ show.figure(
 #
 # Suppose that $\bar E = 10$, so that the floor is 1. A note that lifts its band from 4 to 39 gives
 # a rise of $\log(40/5) \approx 2.1$. A flicker from 0.01 to 0.1 is a larger factor, but gives only
-# $\log(1.1/1.01) \approx 0.09$. Turning up the volume multiplies both sides of the fraction alike,
-# and so changes nothing.
+# $\log(1.1/1.01) \approx 0.09$. Turning up the volume multiplies the bands and the floor by the
+# same factor. That factor cancels in the fraction, so the rise stays as it was.
 #
 # Three averages then join the bands into one curve, the *onset strength* $e[t]$.
 #
 # 1. Average the rises within each octave, taking everything below 128 Hz as one octave. The bass
 #    drum's octave has few bands, and this lets it count as much as the crowded middle of the
 #    spectrum.
-# 2. Average the seven octaves.
+# 2. Average the seven octaves: that lowest one, and the six from 128 Hz to about 8 kHz.
 # 3. Subtract that curve's own average over the surrounding half second, and set negative values to
 #    zero. Only the peaks remain: high ones for strong onsets, and low ones for weak onsets.
 #
@@ -225,9 +225,9 @@ check(found.has_beat, "The song has a beat")
 # Lag 4, the gap between the strong onsets, wins with fewer pairs. (Lag 0 pairs each onset with
 # itself, and is always the largest.)
 #
-# For real songs we make two adjustments. We subtract the mean $\bar e$ first, so that a lag with no
-# more votes than chance would give scores zero. And we divide by the value at lag 0, so that the
-# result is at most 1:
+# For real songs we make two adjustments. We subtract the mean $\bar e$ first, so that a lag scores
+# about zero if its votes are only what chance would give. And we divide by the value at lag 0, so
+# that the result is at most 1:
 #
 # $$r[\ell] = \frac{\sum_t (e[t] - \bar e)(e[t+\ell] - \bar e)}{\sum_t (e[t] - \bar e)^2}.$$ (rhythm-correlation)
 
@@ -262,7 +262,8 @@ agrees(r, rhythm.periodicity(e), "sidlib's periodicity")
 #
 # A minute has 6,000 frames, so the candidate's tempo is $6000/P$ BPM. A tempo and its double share
 # most of their peaks, and often nearly tie. We settle such ties by a mild preference for ordinary
-# tempi. The distance of a candidate from 110 BPM, counted in doublings of tempo, is
+# tempi (the plural of tempo). The distance of a candidate from 110 BPM, counted in doublings of
+# tempo, is
 #
 # $$\delta(P) = \log_2 \frac{6000/P}{110}.$$
 #
@@ -289,9 +290,9 @@ agrees(r, rhythm.periodicity(e), "sidlib's periodicity")
 # | 100 frames, 60 BPM | 1.39 | 0.84 | 1.17 |
 # | 200 frames, 30 BPM | 1.04 | 0.46 | 0.48 |
 #
-# The tallest peak is at 200 frames, but the salience chooses 50, and so takes that peak for the
-# bar. On the song we try a thousand tempi, `rhythm.TEMPI`, which cover the range in steps of 0.2%
-# ({numref}`rhythm-tempo-figure`).
+# The table's values are rounded. The tallest peak is at 200 frames, but the salience chooses 50,
+# and so takes that peak for the bar. On the song we try a thousand tempi, `rhythm.TEMPI`, which
+# cover the range in steps of 0.2% ({numref}`rhythm-tempo-figure`).
 
 # %%
 family = {0.25: 0.25, 0.5: 0.35, 1: 1, 2: 1, 4: 1}  # lag in beats: weight
@@ -381,10 +382,14 @@ show.figure(
 # 3. **Go back.** The last beat is the frame with the largest $C$ among the last $P$ frames. Its
 #    noted gap leads to the beat before, and so on until we step out of the song.
 #
-# Take a toy song of ten frames, with $P = 4$ and $\lambda = 10$. The allowed gaps are 3, 4 and 5,
-# and their prices are 0.83, 0 and 0.50. There are onsets of strength 2 at frames 0, 4 and 9, and a
-# louder one of strength 3 at frame 6. The first totals are $C[0] = 2$ and $C[1] = C[2] = 0$. From
-# frame 3 on, each row of the table uses rows above it.
+# Take a toy song of ten frames, with $P = 4$ and $\lambda = 10$. The allowed gaps are 3, 4 and 5.
+# A gap of 3 costs $10\,(\log \tfrac34)^2 \approx 0.83$, a gap of 4 is free, and a gap of 5
+# costs 0.50. There are onsets of strength 2 at frames 0, 4 and 9, and a louder one of strength 3
+# at frame 6.
+#
+# From frames 0, 1 and 2, every gap reaches back to before the song, where $C$ is zero. So the free
+# gap wins, which gives $C[0] = 2$ and $C[1] = C[2] = 0$. The table goes on from there, and writes
+# each total as $e[t] + C[t-d] - \operatorname{price}(d)$.
 #
 # | Frame $t$ | Best gap $d$ | Total $C[t]$ |
 # |:--|:--|:--|
@@ -425,8 +430,8 @@ usual, _ = place_beats(e / e.std(), P, 200)
 agrees(usual, rhythm.follow_beats(e, P), "sidlib's beats")
 
 # %% [markdown]
-# sidlib gets the same beats in far fewer steps. No gap is shorter than $3P/4$, so that many
-# neighbouring totals do not depend on one another, and they can be computed at once.
+# sidlib gets the same beats in far fewer steps. No gap is shorter than $3P/4$. So within a block of
+# $3P/4$ frames no total depends on another, and the whole block can be computed at once.
 #
 # A beat-space frame is now one interval of audio, starting at a beat. Dividing each gap in two
 # gives the eighth notes, and dividing it in four gives the sixteenth notes, which are the finest
@@ -494,14 +499,15 @@ for T in (2_000, 8_000, 32_000):
     ratios.append(size * T**0.5)
 
 # %% [markdown]
-# Real onsets are not independent, and we take the best of many candidates, so the constant has to
-# be found by trial. sidlib reports a beat only if
+# The number of frames $T$ is proportional to the duration, so the threshold on clarity should be a
+# constant divided by the root of the duration. Real onsets are not independent, and we take the
+# best of many candidates, so the constant has to be found by trial. sidlib reports a beat only if
 #
 # $$\text{clarity} \ge \frac{0.6}{\sqrt{\text{duration in seconds}}},$$
 #
 # and never if the clarity is under 0.08. It also reports no beat if the onset strength barely
-# varies, as for a steady tone. Audio with no beat is cut into fixed frames of half a second.
-# {numref}`rhythm-clarity` tries the rule on three kinds of sound.
+# varies, as for a steady tone. Audio with no beat is cut every half second, and those pieces serve
+# as its beat-space frames. {numref}`rhythm-clarity` tries the rule on three kinds of sound.
 
 # %% tags=["hide-input"]
 check(
@@ -589,7 +595,8 @@ check(
 # No entry of a chroma is negative, so $h_j$ lies between 0 and 1. It is 0 if the same notes
 # continue in the same proportions, even if all grow louder together, and 1 if no note is shared. If
 # the chord C, E, G gives way to G, B, D, with every note of strength 1, then one note is shared.
-# Each vector has length $\sqrt3$, so the change is $1 - 1/3 = 2/3$.
+# So $\mathbf{p}_j^\top \mathbf{q}_j = 1$. Each vector has length $\sqrt3$, and the change is
+# $1 - 1/3 = 2/3$.
 #
 # ### Applying the rules
 #

@@ -202,10 +202,12 @@ check(
 # counts. A count has no slope to follow downhill, and there are far too many sets of entries to try
 # them all.
 #
-# So we replace each count by something *convex*, which means bowl-shaped. To count a number is to
-# score 0 if the number is zero and 1 otherwise. Between −1 and 1, the largest convex function that
-# never exceeds this score is the absolute value. Summing the absolute values of the entries gives the
-# *$\ell_1$ norm*, and summing the singular values gives the *nuclear norm*:
+# So we replace each count by something *convex*, which means bowl-shaped. A bowl has no false
+# bottoms, so going downhill leads to the lowest cost. A count gives each number a score, which is 0
+# if the number is zero and 1 otherwise. Between −1 and 1, the largest convex function that never
+# exceeds this score is the absolute value. Summing the absolute values of the entries gives the
+# *$\ell_1$ norm*, and, since the rank is a count of singular values, summing those gives the
+# *nuclear norm*:
 #
 # $$\begin{aligned}
 # \|\mathbf{S}\|_1 &= \sum_{t,k} |S_{tk}|, \\
@@ -501,7 +503,12 @@ check(
 # example, whose voice we have on its own; in the code, `example` is that recording and `sr` is its
 # sample rate. Write the true voice as a vector of samples $\mathbf{x}$,
 # and the estimate as $\hat{\mathbf{x}}$. A change of volume is no error, so we first find the
-# multiple of the true voice that lies closest to the estimate:
+# multiple $a\,\mathbf{x}$ of the true voice that lies closest to the estimate. The squared distance
+# $\|\hat{\mathbf{x}} - a\,\mathbf{x}\|^2$ is least where its slope with respect to $a$ is zero:
+#
+# $$2a\,\mathbf{x}^\top\mathbf{x} - 2\,\hat{\mathbf{x}}^\top\mathbf{x} = 0.$$
+#
+# Solving for $a$ gives that closest multiple:
 #
 # $$\mathbf{x}_\text{target} = \frac{\hat{\mathbf{x}}^\top\mathbf{x}}{\mathbf{x}^\top\mathbf{x}}\,\mathbf{x}.$$
 #
@@ -554,8 +561,11 @@ check(example_gain > 0, "RPCA brings the example closer to its true voice")
 #
 # Why does the residual vanish? Step {eq}`rpca-step-s` applies a soft threshold to
 # $\mathbf{M} - \mathbf{L} + \mathbf{Y}/\mu$, and the result is $\mathbf{S}$. The amount that the
-# threshold removes is therefore $\mathbf{R} + \mathbf{Y}/\mu$. A soft threshold never removes more
-# than its own size, so for every entry
+# threshold removes is the difference between the two:
+#
+# $$(\mathbf{M} - \mathbf{L} + \mathbf{Y}/\mu) - \mathbf{S} = \mathbf{R} + \mathbf{Y}/\mu.$$
+#
+# A soft threshold never removes more than its own size, so for every entry
 #
 # $$|R + Y/\mu| \le \lambda/\mu.$$
 #
@@ -563,8 +573,9 @@ check(example_gain > 0, "RPCA brings the example closer to its true voice")
 #
 # $$|Y_\text{new}| \le \lambda.$$
 #
-# The old price obeys the same limit, and {eq}`rpca-step-y` says that $\mu R$ is the difference between
-# the two prices. Hence
+# The old price obeys the same limit, because it came from the round before, or from the start,
+# which was scaled to obey it. And {eq}`rpca-step-y` says that $\mu R$ is the difference between the
+# two prices. Hence
 #
 # $$|R| = \frac{|Y_\text{new} - Y|}{\mu} \le \frac{2\lambda}{\mu}.$$ (rpca-bound)
 #

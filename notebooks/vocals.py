@@ -95,8 +95,9 @@ show.listen(clips, sr=sr, source=source)
 #
 # $$\text{BA} = \tfrac12 (R_0 + R_1).$$
 #
-# The lazy detector scores $\tfrac12(0 + 1) = 50\%$, as does any detector that ignores the sound.
-# The cautious detector scores $\tfrac12(1 + \tfrac12) = 75\%$.
+# The lazy detector scores $\tfrac12(0 + 1) = 50\%$, and the cautious detector scores
+# $\tfrac12(1 + \tfrac12) = 75\%$. Any detector that ignores the sound can expect 50%. It says
+# "vocal" equally often in both classes, so $R_0 = 1 - R_1$.
 #
 # ### The best rule for that score
 #
@@ -228,9 +229,9 @@ agrees(s, vocal_margin(svm, cepstra), "sidlib's scores", tol=1e-3)
 # sequence of labels, and two things make a sequence likely.
 #
 # **The sound.** We treat the SVM's score $s_t$ for beat $t$ as the logarithm of the ratio
-# $p_1/p_0$. That is an approximation, but both are positive when the beat sounds vocal. The label 1
-# then fits the beat $e^{s_t}$ times as well as the label 0, so the fit of a label is proportional
-# to $e^{s_t u_t}$.
+# $p_1/p_0$. That is an approximation, but the score and the logarithm are both positive when the
+# beat sounds vocal. The label 1 then fits the beat $e^{s_t}$ times as well as the label 0, so the
+# fit of a label is proportional to $e^{s_t u_t}$.
 #
 # **The timing.** Each beat after the first contributes a factor $q_t$ if the label *changes* there,
 # and $1 - q_t$ if the label *stays*. Multiplying all the factors gives the probability of the
@@ -282,8 +283,9 @@ agrees(s, vocal_margin(svm, cepstra), "sidlib's scores", tol=1e-3)
 # notes lead back from the last beat to the first.
 #
 # {numref}`vocals-trellis` works through five beats, which start on the count of "three". Their
-# scores are −2, 0.5, 2, −0.5 and 1. The first beat gives $C_1(0) = 0$ and $C_1(1) = -2$, and the
-# vocal totals of the next two beats are
+# scores are −2, 0.5, 2, −0.5 and 1. The first beat gives $C_1(0) = 0$ and $C_1(1) = -2$. Staying
+# instrumental collects nothing and costs nothing, so $C_2(0) = 0$ too. A change costs 1.9 before
+# beat 2 ("four") and nothing before beat 3 ("one"), so the vocal totals of those beats are
 #
 # $$\begin{aligned}
 # C_2(1) &= 0.5 + \max(-2,\ 0 - 1.9) = -1.4, \\
@@ -387,8 +389,8 @@ agrees(usual, vocal_passages(s, metre.levels), "sidlib's passages")
 # *phrases*. A frame is truly vocal if phrases fill most of it.
 #
 # Each corpus's singers are dealt into four sets, and each set is tested with an SVM trained on the
-# other three sets. One man sings 12 of UltraStar's songs, so we weight the results to let every
-# singer count equally.
+# other three sets. One man, whom we call the *main singer*, sings 12 of UltraStar's songs, so we
+# weight the results to let every singer count equally.
 #
 # We start from the paper's detector, with OSCCs from
 # {ref}`4 triangles per octave <cepstra-which-bank>`. Then we change its parts: we use
@@ -499,10 +501,11 @@ show.figure(
 # %% [markdown]
 # ### Comparing the voice with the rest
 #
-# This detector ignores the beat, and makes a decision every 64 ms; we call that time a *step*. In
-# each step we sum the energy under $B = 24$ triangles on the {ref}`mel scale <mfcc>`. In band $b$,
-# that gives an energy $E_b^{\text{voice}}$ for the voice and $E_b^{\text{rest}}$ for the rest. The
-# simplest evidence of singing is their ratio in decibels, averaged over the bands:
+# This detector ignores the beat, and makes a decision every 64 ms, which is four frames of the
+# separator's spectrogram. We call that time a *step*. In each step we sum the energy under $B = 24$
+# triangles on the {ref}`mel scale <mfcc>`. In band $b$, that gives an energy $E_b^{\text{voice}}$
+# for the voice and $E_b^{\text{rest}}$ for the rest. The simplest evidence of singing is their
+# ratio in decibels, averaged over the bands:
 #
 # $$\rho = \frac{1}{B} \sum_b 10 \log_{10} \frac{E_b^{\text{voice}}}{E_b^{\text{rest}}}.$$ (vocals-ratio)
 #
@@ -532,7 +535,8 @@ show.figure(
 #
 # where $P$ is its estimate of the probability that the step is vocal. Even odds give $z = 0$, and
 # odds of three to one give $z = \log 3 \approx 1.1$. In training, a mistake on an instrumental step
-# counts double, because such steps are the rarer in songs.
+# counts double, because such steps are the rarer in songs. That is like having twice as many
+# instrumental steps, so it tends to halve the odds, and to lower $z$ by $\log 2$.
 #
 # ### From odds to phrases
 #
