@@ -68,7 +68,8 @@ show.figure(
 #
 # We want a *probability density* for these points: a function $p(\mathbf{o})$ that is high where
 # the voice's frames $\mathbf{o}$ are crowded, and whose integral is 1. By {eq}`task-bayes`, the
-# logarithm of a voice's density is the ideal score for naming that voice.
+# logarithm of a voice's density is the ideal score for naming that voice, if all voices are equally
+# likely beforehand.
 #
 # ## The model
 #
@@ -140,7 +141,8 @@ show.figure(
 # Take four frames with one feature each: −2, 0, 2 and 4. Guess two components, with means −1 and 1,
 # variances of 2, and weights of $\tfrac12$.
 #
-# **The E step** shares each frame between the components, in proportion to $p_{t1}$ and $p_{t2}$.
+# **The E step** (for expectation) shares each frame between the components, in
+# proportion to $p_{t1}$ and $p_{t2}$.
 # The weights and the variances are equal, so in the ratio only the exponents of {eq}`gmm-bell`
 # remain:
 #
@@ -149,7 +151,8 @@ show.figure(
 # &= \exp(o_t).
 # \end{aligned}$$
 #
-# For the frame at 2 the ratio is 7.39 to 1, so component 2 gets $7.39/8.39 = 0.88$ of that frame.
+# For the frame at 2 the ratio is $e^2 = 7.39$ to 1, so
+# component 2 gets $7.39/8.39 = 0.88$ of that frame.
 #
 # | Frame $o_t$ | Share of component 1 | Share of component 2 |
 # |:--|:--|:--|
@@ -159,7 +162,8 @@ show.figure(
 # | 4 | 0.02 | 0.98 |
 # | Total | 1.52 | 2.48 |
 #
-# **The M step** fits each component to its shares. Component 2 holds 2.48 of the 4 frames, so its
+# **The M step** (for maximisation) fits each component to its shares.
+# Component 2 holds 2.48 of the 4 frames, so its
 # new weight is $2.48/4 = 0.62$. Its new mean is the average of the frames, with each frame counted
 # by its share:
 #
@@ -210,7 +214,10 @@ show.figure(
 #
 # The code works with logarithms, because a density can be too small for a computer's numbers.
 # `logsumexp` takes the logarithms of some numbers, and safely returns the logarithm of their sum.
-# A `Mixture` just holds the three arrays of $\theta$.
+# `xlogy(x, y)` is $x\log y$, and `slogdet` gives the logarithm of a determinant. `einsum` multiplies
+# arrays, and sums over the indices that are missing after its arrow; here it finds
+# $\mathbf{r}^\top\boldsymbol\Sigma^{-1}\mathbf{r}$ for every frame and component. A `Mixture` just
+# holds the three arrays of $\theta$.
 
 # %%
 import numpy as np
@@ -281,7 +288,8 @@ check(
 # & - \frac{(o_t - \mu_m)^2}{2\sigma_m^2}.
 # \end{aligned}$$ (gmm-log-joint)
 #
-# Each term holds the parameters of only one component, so the components have come apart. It helps
+# Only component $m$ appears here. So $F$ is a sum of one piece for each component, and we can choose
+# each component's mean and variance without regard to the others. It helps
 # to name the number of frames that component $m$ holds, which was 2.48 in the toy:
 #
 # $$T_m = \sum_t \gamma_{tm}.$$ (gmm-count)
@@ -318,7 +326,9 @@ check(
 #
 # ### The weights
 #
-# The terms of $F$ that hold weights add up to $\sum_m T_m\log\pi_m$. The weights must sum to 1, so
+# By {eq}`gmm-log-joint`, $F$ holds $\log\pi_m$ once for each frame, multiplied by $\gamma_{tm}$. So by
+# {eq}`gmm-count`, the terms with weights add up to $\sum_m T_m\log\pi_m$.
+# The weights must sum to 1, so
 # we can raise one weight only by lowering another. Raising $\pi_m$ a little raises $F$ at the rate
 #
 # $$\frac{\partial F}{\partial\pi_m} = \frac{T_m}{\pi_m}.$$
@@ -336,7 +346,8 @@ check(
 #
 # With $D$ features the steps are the same, but they need three derivatives from matrix calculus,
 # which we quote. Write $\mathbf{P}$ for the inverse of a covariance matrix, and $\mathbf{r}$ for
-# $\mathbf{o} - \boldsymbol\mu$ as before.
+# $\mathbf{o} - \boldsymbol\mu$ as before. A derivative with respect to a vector or a matrix just
+# collects the derivatives with respect to its entries, in the same shape.
 #
 # $$\begin{aligned}
 # \partial(\mathbf{r}^\top\mathbf{P}\mathbf{r})/\partial\boldsymbol\mu &= -2\,\mathbf{P}\mathbf{r}, \\
@@ -359,7 +370,9 @@ check(
 # \frac{\partial F}{\partial\mathbf{P}_m} &= \tfrac12 T_m\boldsymbol\Sigma_m - \tfrac12\sum_t \gamma_{tm}\mathbf{r}_{tm}\mathbf{r}_{tm}^\top.
 # \end{aligned}$$
 #
-# Setting both to zero gives the same weighted averages as before. The whole M step is
+# Set both to zero. Multiplying the first by $\boldsymbol\Sigma_m$ removes $\mathbf{P}_m$, and leaves the
+# same equation for the mean as before. The second gives the covariance directly, with $\mathbf{r}_{tm}$
+# measured from the new mean. The weights are found as before, so the whole M step is
 #
 # $$\begin{aligned}
 # \pi_m &= T_m/T, \\
@@ -556,8 +569,8 @@ agrees(means, kmeans(o, components, seed=seed)[0], "sidlib's k-means")
 #
 # A *full* covariance matrix is symmetric, so it has $D(D+1)/2$ numbers to learn. A *diagonal*
 # covariance matrix keeps only the $D$ variances, and its ellipses lie along the axes. For 12
-# features, that is 12 numbers in place of 78. Diagonal matrices suit MFCCs, which are only weakly
-# correlated with one another.
+# features, that is 12 numbers in place of 78. Diagonal matrices suit MFCCs, which vary nearly
+# independently of one another.
 #
 # More numbers fit the training frames better, but what matters is the fit to *new* frames. In
 # {numref}`gmm-size` we train on two recordings of one voice, with the features $c_1$ to $c_{12}$,
@@ -776,8 +789,10 @@ agrees(found, [1, 1, 5, 5], "the prediction", tol=1e-5)
 # $$-\frac{(o - \mu)^2}{2\sigma^2} = -\frac{\mu^2}{2\sigma^2} + \frac{\mu}{\sigma^2}\,o - \frac{1}{2\sigma^2}\,o^2.$$
 #
 # This is a weighted sum of $1$, $o$ and $o^2$, with factors that depend only on the component. Put
-# those three values in a row for each frame, and the factors in a column for each component. The
-# other terms of {eq}`gmm-log-joint` join the factor of 1. This is how sidlib computes it.
+# those three values in a row for each frame, and the factors in a column for each component. With $D$
+# features a row holds a single 1, the $D$ features and their $D$ squares. The factor that multiplies the
+# 1 gathers all that does not depend on the frame: $\log\pi_m$, and each feature's
+# $-\mu^2/(2\sigma^2)$ and $-\tfrac12\log(2\pi\sigma^2)$. This is how sidlib computes it.
 
 # %%
 model, take = models[0], clean[2]

@@ -166,11 +166,13 @@ agrees(scores, recipe.score(trained, features), "the recipe", tol=0.01)
 #
 # The paper's songs are private, so three public collections stand in for them.
 #
-# - **Emotify** has produced songs {cite:p}`aljanaki2016`. Like the paper, we want excerpts of 12 s that hold singing.
+# - **Emotify** holds studio-produced songs {cite:p}`aljanaki2016`. Like the paper, we want excerpts of 12 s that hold singing.
 #   We cut each song into five, and keep the cuts that a {ref}`vocal detector <vocals>` found to be at least half sung.
-#   That choice is therefore model-labelled. Artists with many songs are tested apart from artists with few, so that
+#   That choice is therefore *model-labelled*: a program made it, and not a listener.
+#   Artists with many songs are tested apart from artists with few, so that
 #   rival singers have similar amounts of training.
 # - **MIR-1K** has amateurs singing over karaoke backings {cite:p}`hsu2010`. We mix the two at equal energy.
+#   We leave out one singer who has only one song, and so cannot be both trained and tested.
 # - **MIR-QBSH**, collected by Roger Jang, has people singing or humming alone. We put each recording, which lasts 8 s,
 #   over instrumental music of equal energy. The music is drawn without regard to the singer.
 #
@@ -182,16 +184,18 @@ agrees(scores, recipe.score(trained, features), "the recipe", tol=0.01)
 # 1. Take at most 50 excerpts of each singer in a collection.
 # 2. Deal the songs into ten folds. The paper took one excerpt from each song. We take several, so we keep a song's
 #    excerpts in the same fold.
-# 3. For each fold, deal the singers at random into sets of four.
+# 3. For each fold, take the singers who have a song in it, and deal them at random into sets of four. If the last set
+#    is short, other singers fill it up as rivals, and are not tested in it.
 # 4. For each set, train a system on those singers' songs in the other nine folds. Scaling, PCA and the choice of
-#    settings use only those songs. Then test the system on the fold.
+#    settings use only those songs. Then test the system on those singers' songs in the fold.
 # 5. Repeat from step 2 until there have been at least 40 sets.
 #
 # One precaution is needed. The paper takes the mean and the median of each band's coefficients as they are, with their
 # signs. We call these the *signed* features, and our verdicts use them. (The recipe `dwt-svm` takes the coefficients'
 # magnitudes first, and we test that too.) A signed mean can {ref}`recognise a singer's sound card <leakage-offset>`,
-# and success of that kind would say nothing about voices. So before any system hears an excerpt, we remove the
-# excerpt's constant offset, and multiply the excerpt by 1 or −1 at random. Neither change can be heard.
+# and success of that kind would say nothing about voices. So before any system hears an excerpt, we filter out the
+# excerpt's constant offset, with the slow drift below 20 Hz, and multiply the excerpt by 1 or −1 at random.
+# Neither change can be heard.
 #
 # Every score of this experiment is stored with the book. From the scores we take each singer's accuracy, and then the
 # mean over the singers. A collection thus counts by its number of singers, and not by its number of excerpts.
@@ -296,7 +300,8 @@ show.figure(
 # The lead is −10 points, so MFCCs win. But had we met a second singer like A in place of D, the lead would have been
 # $(20 + 0 - 20 + 20)/4 = +5$ points, and wavelets would have won.
 #
-# The *bootstrap* plays this game many times. It draws $V$ singers at random from the singers that we have, allowing
+# We cannot meet new singers, so the *bootstrap* lets ours stand for singers in general, and plays this game many times.
+# It draws $V$ singers at random from the singers that we have, allowing
 # repeats, and computes their lead. The range that holds the middle 95% of those leads is the *95% interval*. Here it is
 # for the real singers.
 
@@ -366,9 +371,10 @@ show.glue("noyum-one-set", lead, "+.1f")
 # Repeating a cross-validation does not help, because it adds no singers.
 #
 # We have also run one test of exactly the paper's size, called `emotify-4`. It has four Emotify artists, 200 excerpts
-# that were cut without regard to singing, and 15 repeats of ten folds. There the lead of the recipe `dwt-svm` over
-# `mfcc-svm` is {glue:text}`noyum-one-set` points. That interval includes zero, although it draws only songs, and so
-# leaves out all doubt about other singers.
+# that were cut from 40 songs without regard to singing, and 15 repeats of ten folds.
+# There the lead of the recipe `dwt-svm` over
+# `mfcc-svm` is {glue:text}`noyum-one-set` points. With only four singers, this interval comes from drawing songs, so it
+# ignores how much singers differ. Even so, it includes zero.
 #
 # (noyum-verdicts)=
 # ## The claims and their verdicts
@@ -381,7 +387,7 @@ show.glue("noyum-one-set", lead, "+.1f")
 # The margin is half of the paper's own lead. Where the paper prints no lead, it is 5 points of accuracy, or 0.5 dB.
 #
 # Where the paper leaves a choice open, each defensible answer is a *reading*. The verdict comes from the *primary*
-# reading, which is the closest to the paper's text.
+# reading, which is the closest to the paper's text, unless the readings conflict as in the last row below.
 #
 # | Verdict | When |
 # |:--|:--|
@@ -391,7 +397,10 @@ show.glue("noyum-one-set", lead, "+.1f")
 # | Undecided | The interval includes both zero and the margin |
 # | Depends | The claim holds under one reading, and is reversed or too small under another |
 #
-# A claim with several parts takes the verdict of its worst part; the {ref}`claims page <claims>` has the whole rule. A
+# The margin counts only when the interval includes zero, so a claim can hold with a lead that is below its margin.
+#
+# A claim with several parts takes the verdict of its worst part, leaving out the parts marked †. From the worst to the best,
+# the verdicts are reversed, too small, depends, undecided and holds. The {ref}`claims page <claims>` has the whole rule. A
 # verdict speaks of our singers, and not of the paper's.
 
 # %% tags=["hide-input"]
@@ -809,7 +818,9 @@ print(f"lead: {leads.mean():+.0f} points, from {low:+.0f} to {high:+.0f}")
 check(low < 0 and high >= 5, "It includes zero and the margin", show=True)
 
 # %% [markdown]
-# The verdict is *undecided*. These four singers rule out neither a tie nor a useful lead for wavelets.
+# Only 5 of the 256 draws, or 2%, give a lead above +10, while 15 of them, or 6%, give +10 or more. So the middle 95% ends
+# at +10, and by symmetry it starts at −30. That holds both zero and the margin, so the verdict is *undecided*.
+# These four singers rule out neither a tie nor a useful lead for wavelets.
 #
 # ```{solution-end}
 # ```

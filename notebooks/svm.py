@@ -90,7 +90,8 @@ show.figure(
 #
 # and answer with the sign of that score. The *weights* $\mathbf{w}$ and the *offset* $b$ are to be
 # learned. The *boundary* is where $s = 0$. It is a line if there are two features and a plane if
-# there are three, and $\mathbf{w}$ points straight away from it.
+# there are three. A step along the boundary leaves the score unchanged, so the step's inner product
+# with $\mathbf{w}$ is zero. In other words, $\mathbf{w}$ is at right angles to the boundary.
 #
 # How far is a point from the boundary? Start at a point $\mathbf{o}_0$ on the boundary, and walk a
 # distance $r$ in the direction of $\mathbf{w}$:
@@ -103,10 +104,11 @@ show.figure(
 #
 # A point with the score $s$ is therefore $|s|/\|\mathbf{w}\|$ from the boundary.
 #
+# Suppose that the boundary divides the singers correctly. To stay furthest from the points, it must
+# lie midway between the two singers' nearest examples, whose scores are then equal and opposite.
 # Multiplying $\mathbf{w}$ and $b$ by the same positive number leaves the boundary where it is. We use
-# that freedom to give the nearest examples the scores $+1$ and $-1$. If the boundary divides the
-# singers correctly, the examples labelled $+1$ then score at least 1, and the others at most −1. The label lets
-# us write both conditions as one:
+# that freedom to make those two scores $+1$ and $-1$. The examples labelled $+1$ then score at least 1,
+# and the others at most −1. The label lets us write both conditions as one:
 #
 # $$y_i\,s(\mathbf{o}_i) \ge 1.$$ (svm-constraint)
 #
@@ -178,7 +180,7 @@ show.figure(
 # This is called the *hinge loss*. It is 0 for an example on the right side and outside the margin,
 # 1 for an example on the boundary, and more than 1 for an example on the wrong side.
 #
-# {cite:t}`noyum2021` also write the problem with a weight $\lambda$ in place of the price $C$.
+# {cite:t}`noyum2021` also write the problem with a number $\lambda$ in place of the price $C$.
 # Dividing a cost by a positive constant does not move its minimum, so divide the cost in
 # {eq}`svm-primal` by $CI$:
 #
@@ -229,7 +231,8 @@ show.figure(
 # & + \sum_i \alpha_i.
 # \end{aligned}$$ (svm-collected)
 #
-# The line with $\mathbf{w}$ is a bowl. Its gradient is $\mathbf{w} - \sum_i \alpha_i y_i\mathbf{o}_i$,
+# The line with $\mathbf{w}$ is a bowl. Its *gradient*, the vector of its slopes, is
+# $\mathbf{w} - \sum_i \alpha_i y_i\mathbf{o}_i$,
 # so the bottom of the bowl is at
 #
 # $$\mathbf{w} = \sum_i \alpha_i y_i\,\mathbf{o}_i.$$ (svm-stationary)
@@ -239,7 +242,8 @@ show.figure(
 #
 # $$\sum_i \alpha_i y_i = 0.$$ (svm-balance)
 #
-# The line with the slacks is each $\xi_i$ times a constant, and the same reasoning gives
+# The line with the slacks is each $\xi_i$ times a constant. We have dropped the constraints, so a slack
+# may be negative too, and by the same reasoning each constant must be zero:
 #
 # $$\alpha_i + \beta_i = C.$$ (svm-cap)
 #
@@ -270,7 +274,8 @@ show.figure(
 #
 # Take any price above 1. Example 4 played no part, so try $\alpha_4 = 0$. Then
 # {eq}`svm-balance` says that $\alpha_1 = \alpha_2 + \alpha_3$, and {eq}`svm-stationary` says that
-# $\mathbf{w} = (2\alpha_2, 2\alpha_3)$. Put both into {eq}`svm-bound`:
+# $\mathbf{w} = (2\alpha_2, 2\alpha_3)$. So the multipliers add up to $2\alpha_2 + 2\alpha_3$, and
+# $\tfrac12\|\mathbf{w}\|^2$ is $2\alpha_2^2 + 2\alpha_3^2$. Put both into {eq}`svm-bound`:
 #
 # $$G = 2\alpha_2 - 2\alpha_2^2 + 2\alpha_3 - 2\alpha_3^2.$$
 #
@@ -280,9 +285,15 @@ show.figure(
 # ### Support vectors
 #
 # In the toy case the highest bound equals the best cost. A theorem of optimisation, which we quote,
-# says that this is always so for a bowl-shaped (*convex*) cost with linear constraints. At the
-# solution, then, $\Phi$ equals the cost, and every term that {eq}`svm-lagrangian` subtracted must be
-# zero. With $\beta_i = C - \alpha_i$, that means
+# says that this is always so for a bowl-shaped (*convex*) cost with linear constraints. Take the best
+# multipliers, and evaluate $\Phi$ at the primal solution. We saw that
+#
+# $$G \le \Phi \le \text{best cost}.$$
+#
+# The two ends are equal, so $\Phi$ equals both. Since $\Phi = G$, the primal solution is at the bottom
+# of the bowl, and obeys {eq}`svm-stationary`. Since $\Phi$ equals the cost, the terms that
+# {eq}`svm-lagrangian` subtracted add up to zero. None of them is negative, so each is zero.
+# With $\beta_i = C - \alpha_i$, that means
 #
 # $$\begin{aligned}
 # \alpha_i\,g_i &= 0, \\
@@ -306,7 +317,8 @@ show.figure(
 #
 # A general optimiser can solve a small dual. It needs only the labels and the *Gram matrix*, whose
 # entries are the inner products $\mathbf{o}_i^\top\mathbf{o}_j$. The optimiser minimises, so we give
-# it $-G$ and the gradient of $-G$.
+# it $-G$ and the gradient of $-G$. Our code averages $b$ over the examples with $0 < \alpha_i < C$, so
+# it needs at least one of them.
 
 # %%
 import numpy as np
@@ -465,6 +477,10 @@ check(hinge(w, b).max() > 0.01, "Some of the 40 points need slack")
 # So a support vector's vote reaches about as far as $\sigma = 1/\sqrt{2\gamma}$, and a large $\gamma$
 # gives a short reach. To find this kernel's $\boldsymbol\phi$, expand the squared distance:
 #
+# $$\|\mathbf{o} - \mathbf{o}'\|^2 = \|\mathbf{o}\|^2 + \|\mathbf{o}'\|^2 - 2\,\mathbf{o}^\top\mathbf{o}'.$$
+#
+# The exponential of a sum is a product, so
+#
 # $$\kappa = e^{-\gamma\|\mathbf{o}\|^2}\; e^{-\gamma\|\mathbf{o}'\|^2}\; e^{2\gamma\,\mathbf{o}^\top\mathbf{o}'}.$$
 #
 # The first two factors each depend on one point, so they only rescale that point's $\boldsymbol\phi$.
@@ -475,9 +491,10 @@ check(hinge(w, b).max() > 0.01, "Some of the 40 points need slack")
 # Each term multiplies out into products of $d$ features, as the polynomial kernel did. This
 # $\boldsymbol\phi$ is infinitely long, so it can be used only through its kernel.
 #
-# Other kernels are possible. A symmetric function will serve if its Gram matrix never has a negative
-# eigenvalue, which is *Mercer's condition*. The double sum in {eq}`svm-dual` is then never negative,
-# like the squared length that it stands for, and the dual has no false summits.
+# Other kernels are possible. A symmetric function will serve if its Gram matrix has no negative
+# eigenvalue, whatever the examples are. This is *Mercer's condition*. It means that the double sum in
+# {eq}`svm-dual` is never negative, like the squared length that it stands for. The dual is then an
+# upturned bowl, on which an optimiser cannot get stuck below the top.
 
 # %%
 p, q = points.T
@@ -525,7 +542,8 @@ show.figure(
 # points are. So sidlib divides the $\gamma$ that you give it by the *total variance* of the training
 # examples, which is the sum of the features' variances. A setting of 1 is then sensible for features of
 # any number and size. (We gave our 40 points a total variance of 1, so that the division changed
-# nothing.)
+# nothing.) The linear kernel is scaled in the same way. Multiplying that kernel by a number gives the same
+# boundary as multiplying $C$ by that number, so sidlib's price is relative to the total variance too.
 #
 # ## Four real singers
 #
@@ -563,7 +581,8 @@ show.figure(
 # {cite:t}`noyum2021` then apply {ref}`principal component analysis <rpca-pca>` (PCA), and keep the
 # principal axes that together hold 99.99% of the variance. Turning onto those axes is a rotation, which
 # changes no inner product and no distance. So PCA affects the SVM only through the axes that it drops,
-# along which the examples hardly differ. sidlib's `fit_projection` learns both steps together.
+# along which the examples hardly differ. sidlib's `fit_projection` learns both steps together. It also
+# caps each standardised value at ±6, so that one wild feature cannot decide a test.
 
 # %%
 from sidlib.arrays import unnest
@@ -666,7 +685,8 @@ show.glue("svm-held-out", curves["rbf"][1, -1] / 100, ".0%")
 # 3. Train with the best setting on all the remaining songs.
 # 4. Test once on the songs that were put aside.
 #
-# sidlib's `nested_search` does steps 2 and 3, and `svm_grid` lists the settings to try.
+# sidlib's `nested_search` does steps 2 and 3, and `svm_grid` lists the settings to try. A setting
+# holds the price $C$ under the name `cost`.
 
 # %%
 from sidlib.models.search import nested_search
@@ -764,7 +784,8 @@ print(f"the answer is singer {scores.argmax() + 1}")
 # $$G = 2\alpha - \tfrac12\alpha^2\Delta^2.$$
 #
 # Its derivative, $2 - \alpha\Delta^2$, is zero at $\alpha = 2/\Delta^2$. So $\mathbf{w}$ has the length
-# $2/\Delta$, and the margin is $\Delta$ wide: it fills the gap. We try $\Delta = 5$.
+# $2/\Delta$, and the margin is $\Delta$ wide: it fills the gap. This needs $\alpha \le C$, so a
+# "large" price is one of at least $2/\Delta^2$. We try $\Delta = 5$.
 
 # %%
 pair = np.array([[0.0, 0.0], [3.0, 4.0]])

@@ -128,9 +128,9 @@ show.figure(
 #
 # $$s = \frac1T\sum_{t=1}^{T} \log\frac{p(\mathbf{o}_t \mid \theta_v)}{p(\mathbf{o}_t \mid \theta_0)}.$$ (verification-score)
 #
-# This is the trial's *score*, in nats (units of the natural logarithm) per frame. We accept if
-# $s \ge \eta$. As $s$ is not the true log-likelihood ratio, the threshold $\eta$ is set by experiment,
-# on other trials.
+# This is the trial's *score*, in nats (units of the natural logarithm) per frame. We accept if $s$ reaches
+# a threshold $\eta$. As $s$ is not the true log-likelihood ratio, we cannot take $\eta$ from
+# {eq}`verification-bayes`. It is set by experiment, on other trials.
 #
 # (verification-adapting)=
 # ## Adapting the background
@@ -156,7 +156,8 @@ show.figure(
 #
 # $$-r\,\frac{(\mu - \mu_m)^2}{2\sigma_m^2}.$$
 #
-# **Both together.** Bayes' rule multiplies the likelihood by the prior, so the two logarithms add. The
+# **Both together.** Bayes' rule multiplies the likelihood by the prior, so their logarithms add. As in
+# EM, the bound stands in for the log-likelihood, so we add the last two expressions. The
 # $\mu$ that maximises their sum is the *maximum a posteriori* (MAP) estimate. Set the derivative of the
 # sum to zero, and multiply by $\sigma_m^2$:
 #
@@ -333,9 +334,12 @@ check(
 )
 
 # %% [markdown]
-# The axes of the DET curve in {numref}`verification-det` are stretched. A rate is drawn at the point
-# below which a standard Gaussian has that share of its area: 50% at 0, 16% at −1, and 2.3% at −2. This
-# spreads out the small rates, and turns two bell-shaped sets of scores into a straight line.
+# The axes of the DET curve in {numref}`verification-det` are stretched. Take a Gaussian with a mean of 0
+# and a standard deviation of 1. A rate is drawn at the point below which that Gaussian has that share of its
+# area: 50% at 0, 16% at −1, and 2.3% at −2. This spreads out the small rates. And if the targets' scores are
+# Gaussian, FR is drawn at the threshold's distance above their mean, counted in standard deviations. Likewise
+# FA is drawn at its distance below the impostors' mean. Both places then move steadily with the threshold, so
+# the curve is a straight line.
 #
 # ### Four numbers that sum up a system
 #
@@ -349,11 +353,13 @@ check(
 # A system that ignores the recording can always reject, at a cost of $C_\text{FR}P_\text{tar}$, or always
 # accept, at a cost of $C_\text{FA}P_\text{imp}$. Dividing by the smaller of these gives the *detection
 # cost function* (DCF), on which 1 means useless. Its least value over all thresholds is *minDCF*. This
-# book takes equal costs and $P_\text{tar} = 0.01$, so it divides by 0.01:
+# book takes equal costs and $P_\text{tar} = 0.01$, so the average cost is proportional to
+# $0.01\,\text{FR} + 0.99\,\text{FA}$, and we divide by 0.01:
 #
 # $$\text{DCF} = \text{FR} + 99\,\text{FA}.$$ (verification-cost)
 #
-# The toy system's minDCF is 0.25, at the threshold 0.5.
+# In the toy system a single false accept would add $99/4$. So its minDCF is 0.25, at the threshold 0.5, where
+# FA first reaches zero.
 #
 # **Perf** is the measure that {cite:t}`tadj2003` use. At one fixed threshold,
 #
@@ -458,8 +464,10 @@ show.figure(
 # %% [markdown]
 # ### The score of a path
 #
-# A *path* says which state made each frame. Its *score* is the logarithm of its probability, together with
-# that of the frames. The score has two terms for each frame. The first is the frame's log-likelihood under
+# A *path* says which state made each frame. The chance that the speaker takes that path *and* makes those
+# frames is a product, with two factors for each frame. We call its logarithm the path's *score*, which is not
+# the trial's score $s$. So a path's score is a sum, with two terms for each frame.
+# The first is the frame's log-likelihood under
 # its state's mixture:
 #
 # $$\ell_t(i) = \log p(\mathbf{o}_t \mid \text{state } i).$$
@@ -468,13 +476,15 @@ show.figure(
 # leaving. After the last frame, the speaker must leave the last state.
 #
 # We measure how well a recording fits a prompt by the score of the best path. But we cannot try every
-# path. A path makes $S - 1$ moves between states, in any of the $T - 1$ gaps between frames, so there are
+# path. A path makes $S - 1$ moves between states, each in a different one of the $T - 1$ gaps between frames,
+# so there are
 # $\binom{T-1}{S-1}$ paths. For one second of speech and 30 states, that is about $10^{25}$.
 #
 # ### Viterbi's algorithm
 #
 # As with {ref}`beats <rhythm>`, *dynamic programming* finds the best path, by building it from the best
-# beginnings. Let $\delta_t(i)$ be the best score of any beginning that has frame $t$ in state $i$. It
+# beginnings. A *beginning* is a path through the first $t$ frames only. Let $\delta_t(i)$ be the best score of any
+# beginning that has frame $t$ in state $i$. It
 # counts frame $t$ itself, but not the stay or the move that follows.
 #
 # **The start.** The first frame must be in the first state. The other states are impossible, and the
@@ -518,7 +528,8 @@ show.figure(
 # $\log\tfrac12$, so every path pays the same for them, and we leave those terms out.
 #
 # The start is $\delta_1(1) = -1$. Frame 2 can stay in state 1, which gives $-1 - 2 = -3$, or move to state 2,
-# which gives $-1 - 3 = -4$. Frame 3 is the first to have a choice, in state 2:
+# which gives $-1 - 3 = -4$. Frame 3 is the first to have a choice. It can reach state 2 by staying, from
+# $\delta_2(2) = -4$, or by moving, from $\delta_2(1) = -3$:
 #
 # $$\delta_3(2) = -5 + \max(-4, -3) = -8.$$
 #
@@ -602,7 +613,7 @@ show.figure(
 #
 # $$A_t(i) = \delta_t(i) + \log(1 - a_i).$$ (verification-leave)
 #
-# This is the "move" line of {eq}`verification-viterbi`, so the step becomes
+# The "move" line of {eq}`verification-viterbi` is then $A_{t-1}(i-1)$, so the step becomes
 #
 # $$\begin{aligned}
 # \delta_t(i) = \ell_t(i) + \max\bigl(&\delta_{t-1}(i) + \log a_i, \\
@@ -645,7 +656,7 @@ show.figure(
 #
 # Suppose that a path finishes state $i - 1$ after frame $u$, and leaves state $i$ after frame $t$. The frames
 # from $u + 1$ to $t$ add $F_t(i) - F_u(i)$ to its score, except that the last of them is followed by leaving,
-# and not by staying. So the path scores
+# and not by staying. So we take off one $\log a_i$, and add $\log(1 - a_i)$. The best such path scores
 #
 # $$A_u(i-1) + F_t(i) - F_u(i) + \log\frac{1 - a_i}{a_i}.$$
 #
@@ -700,11 +711,13 @@ check(np.isclose(skipping, -4), "Skipping the toy's pause scores −4")
 #
 # This is called *Viterbi training*. With the frames so assigned, the states' mixtures are fitted to all the voices
 # together, which gives the background. Each voice's own word states are then adapted from the background by
-# {eq}`verification-map`. The score of a prompted trial is the best path's score under the claimed voice, less the best
-# path's score under the background, divided by the number of frames that are not pause.
+# {eq}`verification-map`. To score a prompted trial, we find the best path under the claimed voice, and the best path under
+# the background. We subtract the second path's score from the first's. Then we divide by the number of frames that the
+# background's path spends in words, and not in pauses.
 #
 # Let us train on one recording of each digit in the prompt; `single_digits` holds those recordings. We then run the
-# two answers from the top of the page, `right_answer` and `wrong_answer`, through the prompt's chain.
+# two answers from the top of the page, `right_answer` and `wrong_answer`, through the prompt's chain. In the code,
+# `lexicon` holds each word's states and their $a_i$, and `emissions` computes $\ell_t(i)$.
 
 # %%
 from sidlib.models import hmm
@@ -765,7 +778,9 @@ show.figure(
 # explanation of the recording. We refuse the trial if the shortfall is above {glue:text}`verification-limit` nats.
 #
 # During this test, a pause may also hold any sound that the voice's mixture for free speech explains, at a small
-# charge. That gives an unknown word somewhere to go, so that it is not forced into the nearest known word.
+# charge. To see why, suppose that the caller says an unknown word in place of a prompted digit. If some known word had to
+# explain that sound, the prompted digit might be the nearest, and the shortfall would be zero. With our rule, a shorter
+# string can beat the prompt, by treating the unknown word as a pause.
 
 # %%
 from sidlib.recipes.base import Example
@@ -879,7 +894,7 @@ check(results["cllr"] < 0, "Tripling the scores lowers Cllr")
 
 # %% [markdown]
 # Here $C_\text{llr}$ improves. The sum over the frames would overstate the evidence, but the mean understates it, because
-# a test holds more evidence than one frame does.
+# a test holds more evidence than one frame does. Multiplying by 3 makes up some of the difference.
 #
 # ```{solution-end}
 # ```
