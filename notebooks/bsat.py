@@ -59,8 +59,9 @@ show.listen(clips, sr=sr, source=sources)
 # Neighbouring nodes often rise and fall together, and then one of them tells us nearly all that the
 # others would. BSAT looks for such redundancy, one level at a time. It counts how many unrelated
 # patterns of variation the level holds, and keeps one node for each pattern
-# ({numref}`bsat-pipeline`). The tree is called *abstract* because the nodes that it keeps need not form
-# a basis. Nodes of different levels may overlap, and some frequencies may be left out.
+# ({numref}`bsat-pipeline`). We call the kept nodes the speaker's *tree*. This tree is *abstract*
+# because its nodes need not form a basis, which would cover every frequency exactly once. Nodes of
+# different levels may overlap, and some frequencies may be left out.
 
 # %% tags=["hide-input"]
 show.figure(
@@ -163,14 +164,17 @@ agrees(correlations(toy), np.corrcoef(toy.T), "np.corrcoef")
 #
 # $$\mathbf{u}^\top \boldsymbol\Sigma\,\mathbf{u} = \sum_r \lambda_r\,(\mathbf{u}^\top\mathbf{u}_r)^2.$$
 #
-# The squares in this sum add up to 1, the squared length of $\mathbf{u}$. So the variance is a weighted
+# The eigenvectors are a set of perpendicular axes, and $\mathbf{u}^\top\mathbf{u}_r$ is the
+# coordinate of $\mathbf{u}$ along axis $r$. By Pythagoras, the squares of these coordinates add up to
+# the squared length of $\mathbf{u}$, which is 1. So the variance is a weighted
 # average of the eigenvalues, and is largest when all the weight is on $\lambda_1$, that is, when
 # $\mathbf{u} = \mathbf{u}_1$. Among the patterns at right angles to $\mathbf{u}_1$, the eigenvector
 # $\mathbf{u}_2$ varies most, and so on. The eigenvectors are called the *principal components*, and
 # $\lambda_r$ is the variance of component $r$.
 #
-# How much variance is there in all? Add up the diagonal entries on both sides of {eq}`bsat-eigen`. The
-# left side has $2^j$ ones. On the right side, the diagonal of $\mathbf{u}_r \mathbf{u}_r^\top$ adds up
+# How much variance is there in all? Add up the diagonal entries on both sides of {eq}`bsat-eigen`.
+# The diagonal on the left has a 1 for each of the level's $2^j$ nodes. On the right side, the
+# diagonal of $\mathbf{u}_r \mathbf{u}_r^\top$ adds up
 # to the squared length of $\mathbf{u}_r$, which is 1. Hence
 #
 # $$2^j = \sum_r \lambda_r.$$
@@ -382,7 +386,9 @@ show.explore(
 #
 # Let the vector $\boldsymbol\ell_t$ hold the log energies of *all* the nodes in frame $t$. Picking
 # entries from a vector is a linear operation, and so is the cosine transform. Together they make one
-# small matrix $\mathbf{P}_v$ for each voice $v$, and the frame's cepstra are
+# small matrix $\mathbf{P}_v$ for each voice $v$. This matrix has a row for each node and a column for
+# each cepstral coefficient, and the rows of the nodes that were not kept are zero. The frame's
+# cepstra are
 #
 # $$\mathbf{c}_t = \mathbf{P}_v^\top \boldsymbol\ell_t.$$ (bsat-space)
 #
@@ -472,9 +478,11 @@ check(
 # node is loudest. A different sample of the same voice has different loud frames, and may give a
 # different tree.
 #
-# We make two measurements. The first is how much of the variance at level 5 comes from the one frame in
-# twenty that contributes most. For the second measurement, we build two trees for each voice, from
-# different halves of its takes. The *overlap* of two trees is the number of nodes that both trees have,
+# We make two measurements. For the first, we rank the frames by what they add to the variance at
+# level 5, which is $\sum_p \tilde e_{tp}^2$. We then find the share of the total that the top
+# twentieth of the frames supplies. For the second measurement, we build two trees for each voice,
+# from different halves of its takes.
+# The *overlap* of two trees is the number of nodes that both trees have,
 # divided by the number of nodes that either tree has.
 
 # %%
@@ -517,8 +525,9 @@ check(
 #
 # - `correlation` is the rule that we have followed.
 # - `loading` does not divide by $\sigma_p$ in {eq}`bsat-standardise`. The matrix
-#   $\boldsymbol\Sigma$ then holds *covariances*, and strong nodes count for more. In the toy, the first
-#   component would hold 105 parts in 106 of the variance, so node 3 would be lost even at an ERV of 96%.
+#   $\boldsymbol\Sigma$ then holds *covariances*, and strong nodes count for more. The toy's nodes
+#   have the variances 100, 1, 4 and 1. The first component would hold the 105 of nodes 0, 1 and 2,
+#   out of 106, so node 3 would be lost even at an ERV of 96%.
 # - `variance` counts the components as `loading` does, but then simply keeps the $K$ nodes whose energies
 #   vary most. The paper suggests this rule by speaking of components and nodes almost as one thing.
 # - `log-loading` is `loading` applied to the logarithms of the energies, which tames the loud frames.
@@ -582,7 +591,8 @@ check(
 
 # %% [markdown]
 # Only `correlation` gives every speaker of these two corpora the 12 nodes that the paper needs, which is
-# why it is our primary reading. Even this reading can fall short: the smallest tree on any of our
+# why it is our *primary reading*: the one by which we judge the paper's claims. Even this reading can
+# fall short: the smallest tree on any of our
 # corpora has {glue:text}`bsat-smallest` nodes. The primary reading is also the kindest to the paper,
 # since it has the lowest EER of the four readings on both corpora. We cannot exclude that a fifth reading
 # would do better still.
@@ -592,7 +602,7 @@ check(
 # | Open point | Our choice | Where it comes from |
 # |:--|:--|:--|
 # | The rule from components to nodes | `correlation` | The paper's 12 cepstra, and the sizes of the trees in the table above |
-# | The ERV, which the paper tunes with no held-out speech mentioned | The recipe `bsat` tries 70%, 80% and 96%, and takes the lowest EER | Tuned on a held-out third of each voice's training speech |
+# | The ERV. The paper tunes it, but does not mention keeping any speech apart for that purpose | The recipe `bsat` tries 70%, 80% and 96%, and takes the lowest EER | Tuned on a held-out third of each voice's training speech |
 # | The ERV, with fewer than ten voices | 96%, which discards least | There are too few trials to tune on |
 # | The root of the tree | Left out | A level with one node leaves nothing to choose |
 # | The first cepstral coefficient, $c_0$ | Kept | The paper keeps "the first 12" |

@@ -110,7 +110,8 @@ show.figure(
 #
 # $$E_{j,p} = E_{j+1,2p} + E_{j+1,2p+1}.$$ (packets-energy)
 #
-# Only the energies of the leaves have to be computed from coefficients. All the others are sums.
+# Only the energies of the leaves have to be computed from coefficients. All the others are sums. We
+# call the energies of all a frame's nodes its *energy tree*.
 #
 # ### A toy frame
 #
@@ -156,7 +157,8 @@ show.figure(
 # Its new frequency $2\omega$ lies between 0 and $\pi$, and rises when $\omega$ rises.
 #
 # If the tone is in the upper half, it passes to the high-pass child, and $2\omega$ is beyond $\pi$.
-# A cosine does not change when we subtract $2\pi i$ from its angle, nor when we negate the angle. So
+# The index $i$ is a whole number, so $2\pi i$ is a whole number of turns. A cosine does not change
+# when we subtract whole turns from its angle, nor when we negate the angle. So
 #
 # $$\begin{aligned}
 # \cos(2\omega i) &= \cos(2\omega i - 2\pi i) \\
@@ -366,8 +368,8 @@ show.glue("packets-far", (shares * (distance > 1)).sum(axis=1).max(), ".0%")
 # ({numref}`packets-tilings`).
 #
 # The first way to choose a basis is to copy the ear, which tells low frequencies apart more finely than
-# high ones. The *Mel-like tree* imitates the ear's {ref}`mel scale <mfcc>` with twelve bands of 125 Hz,
-# six bands of 250 Hz and two bands of 500 Hz.
+# high ones. The *Mel-like tree* imitates the ear's {ref}`mel scale <mfcc>` with twelve bands of
+# 125 Hz up to 1.5 kHz, six bands of 250 Hz up to 3 kHz, and two bands of 500 Hz above that.
 
 # %% tags=["hide-input"]
 fig, axes = plt.subplots(1, 2, figsize=(7.5, 2.3))
@@ -384,6 +386,9 @@ show.figure(
 # From here on, the features are made just as MFCCs are. Take the logarithms of the 20 energies, apply
 # the cosine transform {eq}`mfcc-dct`, and keep the first 12 results, which are called *cepstral
 # coefficients*. The paper names these features *Mel-frequency discrete wavelet coefficients* (MFDWCs).
+#
+# The code compares our MFDWCs with sidlib's. There, `statics` gives the log energies, and the matrix
+# `tree_space(mel)` both picks out the 20 nodes and applies the cosine transform.
 
 # %%
 from scipy.fft import dct
@@ -461,7 +466,7 @@ agrees(mfdwc, fast, "the recipe mfdwc", tol=1e-4)
 #
 # $$C^\text{split}_{j,p} = C^*_{j+1,2p} + C^*_{j+1,2p+1}.$$
 #
-# We take the cheaper of keeping and splitting:
+# We take the cheaper of keeping and splitting, and keep the node if the two costs tie:
 #
 # $$C^*_{j,p} = \min\bigl(C_{j,p},\ C^\text{split}_{j,p}\bigr).$$ (packets-prune)
 #
@@ -478,8 +483,8 @@ agrees(mfdwc, fast, "the recipe mfdwc", tol=1e-4)
 # where the DWT needs four.
 #
 # For speech, we add up each node's cost over all the frames, so that the speaker gets one basis. In the
-# code, the node with the index `i` has the children `2 * i + 1` and `2 * i + 2`. As a test, we also try
-# every basis of the first four levels.
+# code, the node with the index `i` has the children `2 * i + 1` and `2 * i + 2`. As a test, we also
+# try every basis of the tree down to level 4, which has 31 nodes.
 
 
 # %%
@@ -662,8 +667,9 @@ check(prune(louder) == basis, "The best basis is the same", show=True)
 # :class: dropdown
 # ```
 # Write $p$ in binary, with $j$ bits. From left to right, each bit says whether we go to the lower child
-# (0) or to the upper child (1). The filter's bit is the same as that bit, unless the parent is odd. The
-# parent is odd when the previous bit of $p$ is 1.
+# (0) or to the upper child (1). The filter's bit is the same as that bit, unless the parent is odd.
+# The parent's number is made of the bits that came before, so the parent is odd when the previous bit
+# of $p$ is 1. The root is even, so we imagine a 0 before the first bit.
 #
 # So each bit of the path is the *exclusive or* of a bit of $p$ and the bit before it: 1 if the two
 # differ, and 0 if they agree. For example, $p = 6$ is 110, and its path is 101, or $g, h, g$. This way

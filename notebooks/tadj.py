@@ -59,8 +59,9 @@ show.listen(clips, sr=sr, source=credit)
 # %% [markdown]
 # ## The claims and our verdicts
 #
-# In {ref}`speaker verification <verification>`, someone claims to be an enrolled speaker, and the system
-# must accept or reject the claim. A *false reject* turns the true speaker away, and a *false accept* lets
+# In {ref}`speaker verification <verification>`, someone says that they are a speaker whom the system
+# knows. The system must accept or reject them as that *claimed speaker*. A *false reject* turns the
+# true speaker away, and a *false accept* lets
 # an impostor in. The paper's measure, *Perf*, is 100% less the rates of both errors.
 #
 # The paper compares four *front ends*, or ways of turning sound into features. Each front end takes the
@@ -73,7 +74,8 @@ show.listen(clips, sr=sr, source=credit)
 # | {ref}`Best basis <packets>` | The wavelet-packet bands that best compress each speaker's voice |
 # | {ref}`BSAT <bsat>` | The wavelet-packet bands that explain a given share of the variance in each speaker's energies. That share is called the *ERV*, and "BSAT 70%" has an ERV of 70% |
 #
-# Each of the paper's five claims says that one system beats another. The *lead* is the favoured system's
+# The paper makes five claims, which we number T1 to T5. Each says that one system beats another. The
+# *lead* is the favoured system's
 # result less its rival's, so the claim predicts a positive lead. We give each lead with its 95% interval
 # in square brackets. The *margin* is the smallest lead that would matter: half the lead that the paper
 # prints, or 5 percentage points if it prints none. By {ref}`the book's rule <claims>`, a claim
@@ -83,8 +85,10 @@ show.listen(clips, sr=sr, source=credit)
 # - is **too small** if the interval includes zero, and stays below the margin;
 # - is **undecided** if the interval includes both zero and the margin.
 #
-# A claim with several parts takes the verdict of its worst part. A verdict speaks of our corpora, and not
-# of the paper's.
+# A claim with several parts takes the verdict of its worst part. From worst to best, the order is
+# reversed, too small, undecided, holds. The leads of T1 to T4 are in percentage points of Perf. The
+# lead of T5 is in *spreads*, a unit that its own section defines. A verdict speaks of our corpora,
+# and not of the paper's.
 #
 # The score of every trial is stored with the book, and every result below is computed from those scores.
 # This chapter's parameters do not change them. The last section runs the same tests on your own
@@ -146,7 +150,7 @@ def glue_row(key, *row):
 # {numref}`tadj-pipeline` shows the paper's system. *Enrolment* learns a model of each speaker, and a
 # *background model* of everybody. A *trial* compares one test recording with one claimed speaker. Its
 # *score* is the log of how much likelier the recording is under that speaker's model than under the
-# background model, averaged over the frames. The claim is accepted if the score reaches a *threshold*.
+# background model, averaged over the frames. The speaker is accepted if the score reaches a *threshold*.
 
 # %% tags=["hide-input"]
 show.figure(
@@ -184,7 +188,8 @@ show.figure(
 #
 # BSAT has to analyse a test afresh for each claimed voice, which is slow when there are many voices. So we
 # deal each corpus into *panels* of at most 20 voices, and try each test against every voice of its own
-# panel. Each voice gives up to four tests of each kind. When we *pool* the tests of several corpora, every
+# panel. Each voice gives up to four tests of each length, in each condition. When we *pool* the tests
+# of several corpora, every
 # voice therefore counts about equally, however much audio it has.
 #
 # ### The features and the models
@@ -197,6 +202,9 @@ show.figure(
 # - *Mean removal* subtracts from each coefficient its mean over the recording.
 # - *Liftering* multiplies $c_q$ by $1 + 11 \sin(\pi q / 22)$, for $q$ from 1 to 12. This brings the small,
 #   late coefficients nearer to the size of the early ones.
+#
+# The 12 coefficients differ too. The MFCCs are $c_1$ to $c_{12}$. The wavelet front ends keep $c_0$
+# to $c_{11}$, and so include $c_0$, which follows the frame's loudness.
 #
 # Free speech is scored by mixtures of 16 Gaussians. Digits are scored by a {ref}`hidden Markov model
 # <verification>` for each word, and impostors say the right digits. A few speakers of `audiomnist-az` lack
@@ -673,7 +681,8 @@ check(
 #
 # ### Why do MFCCs survive the handsets?
 #
-# The likely cause is not their bands, but their mean removal. Write $E_b[t]$ for the energy of band $b$ in
+# The likely cause is not their bands, but their mean removal. (They also leave out $c_0$, and we have not
+# measured how much that helps.) Write $E_b[t]$ for the energy of band $b$ in
 # frame $t$, and mark with a prime whatever has passed through the handset. If the handset's response is
 # roughly flat within the band, it multiplies the band's energy by a fixed gain $G_b$:
 #
@@ -732,7 +741,8 @@ check(left < raw / 2, "Mean removal undoes most of the handset's change")
 #
 # A system seems safer if the winning voice wins by a long way. For each test, the paper takes the
 # *log-likelihood* of every voice, which is the log density of the test's features under that voice's model. Its
-# Table 3 gives two means over the tests, and finds both higher for BSAT than for MFCCs.
+# Table 3 gives two means over the tests, and finds both higher for BSAT than for MFCCs. We keep the
+# paper's names for them.
 #
 # - μPBS1 is the mean of the highest log-likelihood.
 # - ΔPBS is the mean gap between the highest log-likelihood and the second highest.
@@ -747,9 +757,11 @@ check(left < raw / 2, "Mean removal undoes most of the handset's change")
 #
 # $$\text{gap} = \frac{s_{(1)} - s_{(2)}}{\text{spread}}.$$ (tadj-gap)
 #
-# For example, take the scores 5, 1 and −1. The lower two have a spread of 1, so the gap is 4 spreads. Adding a
-# constant to every score changes neither the top nor the bottom of the fraction. Multiplying every score by a
-# positive number multiplies the top and the bottom alike. In both cases the gap stays the same. For the claim's
+# For example, take the scores 5, 1 and −1. The lower two each lie 1 from their mean, so the spread is
+# 1 and the gap is 4 spreads.
+# Adding a constant to every score changes neither the fraction's numerator nor its denominator.
+# Multiplying every score by a positive number multiplies the two alike. In both cases the gap stays
+# the same. For the claim's
 # margin we take half the printed lead in ΔPBS, and read it as a number of spreads.
 
 

@@ -101,7 +101,7 @@ show.figure(
 #
 # The sums $a_1$ are a coarse copy of the signal, called the *approximation* at level 1. The
 # differences $d_1$ are the *detail* that this copy lacks. Now treat $a_1$ in the same way, to get
-# level 2:
+# level 2. Its entries already carry one divisor $\sqrt2$, so the two divisors together make 2:
 #
 # $$\begin{aligned}
 # a_2 &= (12 + 4)/2 = 8, \\
@@ -161,7 +161,8 @@ agrees(np.concatenate(toy), [8, 4, 2**0.5, 0], "the sums by hand", tol=1e-6)
 #
 # $$\mathbf{Q} = \frac{1}{\sqrt2}\begin{pmatrix} 1&1&0&0 \\ 0&0&1&1 \\ 1&-1&0&0 \\ 0&0&1&-1 \end{pmatrix}.$$
 #
-# These rows are *orthonormal*: the inner product of a row with itself is 1, and the inner product of
+# The *inner product* of two rows is the sum of the products of their matching entries. These rows are
+# *orthonormal*: the inner product of a row with itself is 1, and the inner product of
 # two different rows is 0. A square matrix with orthonormal rows is called *orthogonal*. It only
 # rotates or reflects a vector, so it keeps the vector's energy, and its transpose $\mathbf{Q}^\top$
 # undoes it.
@@ -215,7 +216,8 @@ agrees(np.concatenate(toy), [8, 4, 2**0.5, 0], "the sums by hand", tol=1e-6)
 # constants, with two it ignores straight lines, and with four it ignores cubics.
 #
 # How many moments can vanish? There are $N_h$ taps to choose. Condition {eq}`wavelets-orthogonal`
-# is $N_h/2$ equations, one for each $r$ from 0 at which the shifted filters overlap. That leaves room
+# gives one equation for each $r$ from 0 to $N_h/2 - 1$. A negative $r$ repeats one of these
+# equations, and at a larger $r$ the two filters do not overlap. That leaves room
 # for $N_h/2$ more equations, so $P$ vanishing moments need $2P$ taps. With $P = 1$ we have
 # $g = (h[1], -h[0])$, and the two equations are
 #
@@ -398,7 +400,8 @@ show.figure(
 # So far we have met filters, but no wavelet. The wavelet appears when we ask how a coefficient at a
 # deep level depends on the original samples.
 #
-# Every step is a weighted sum, so $a_j[i]$ is a weighted sum of samples. Call its weights $\phi_j$.
+# We leave out the code's centring here, since it only shifts the weights. Every step is a weighted
+# sum, so $a_j[i]$ is a weighted sum of samples. Call its weights $\phi_j$.
 # Neighbouring coefficients of level $j$ lie $2^j$ samples apart, so
 #
 # $$a_j[i] = \sum_n x[n]\,\phi_j[n - 2^j i].$$ (wavelets-weights)
@@ -416,7 +419,11 @@ show.figure(
 #
 # $$\phi_j[n] = \sum_\ell h[\ell]\,\phi_{j-1}[n - 2^{j-1}\ell].$$ (wavelets-recursion)
 #
-# The same argument, with $g$ in the place of $h$, gives the weights $\psi_j$ of the detail $d_j$:
+# The same argument, with $g$ in the place of $h$, gives the detail as
+#
+# $$ d_j[i] = \sum_n x[n]\,\psi_j[n - 2^j i], $$
+#
+# with the weights
 #
 # $$\psi_j[n] = \sum_\ell g[\ell]\,\phi_{j-1}[n - 2^{j-1}\ell].$$ (wavelets-detail)
 #
@@ -476,8 +483,11 @@ show.figure(
 # \psi_j[n] &\approx 2^{-j/2}\,\psi(n/2^j).
 # \end{aligned}$$ (wavelets-limit)
 #
-# The factor $2^{-j/2}$ keeps the energy of the weights at 1 while they spread over more samples. Put
-# {eq}`wavelets-limit` into both sides of {eq}`wavelets-recursion`, and write $u$ for $n/2^j$:
+# The factor $2^{-j/2}$ keeps the energy of the weights right. A chain of orthogonal steps is itself
+# orthogonal, and the weights are a row of the chain's matrix, so their energy is 1 at every level.
+# Each level spreads the weights over twice as many samples, so their squares must halve.
+#
+# Put {eq}`wavelets-limit` into both sides of {eq}`wavelets-recursion`, and write $u$ for $n/2^j$:
 #
 # $$2^{-j/2}\phi(u) = \sum_\ell h[\ell]\,2^{-(j-1)/2}\phi(2u - \ell).$$
 #
@@ -576,7 +586,8 @@ show.figure(
 #
 # The DWT is linear, so each noisy coefficient is the voice's coefficient plus the noise's
 # coefficient. The noise's coefficient is a weighted sum of independent normal samples, so it is normal
-# too. Variances of independent terms add, and the weights have energy 1, so its variance is
+# too. A weight multiplies its sample's variance $\sigma^2$ by the weight's square, and the variances
+# of independent terms add. The weights have energy 1, so the coefficient's variance is
 #
 # $$\sum_n \psi_j[n]^2\,\sigma^2 = \sigma^2.$$
 #
@@ -620,8 +631,9 @@ for rule, charge in charges.items():
 # ### The universal threshold
 #
 # How high must $\tau$ be to remove *all* the noise? Write the threshold in units of the noise, as
-# $\rho = \tau/\sigma$. A coefficient of pure noise survives if it falls in either tail of the normal
-# distribution, which happens with the probability
+# $\rho = \tau/\sigma$. Measured in the same units, a coefficient of pure noise is a normal variable
+# $\xi$ with variance 1. It survives if $\xi > \rho$ or $\xi < -\rho$. These two tails are equally
+# likely, so it survives with the probability
 #
 # $$p_1 = \frac{2}{\sqrt{2\pi}} \int_\rho^\infty e^{-\xi^2/2}\,d\xi.$$
 #
@@ -842,8 +854,9 @@ check(
 #
 # $$\frac{1}{N_z}\sum_m \frac{|Z[m]|^2}{N_z} = \frac{1}{N_z}\sum_i z[i]^2.$$
 #
-# A mean square is the squared deviation plus the squared mean of $z[i]$, and the coefficients of a
-# sound average nearly zero. The power is therefore almost exactly the squared deviation, as you can
+# A mean square is the squared deviation plus the square of the plain mean, in which each $z[i]$ keeps
+# its sign. For a sound, that plain mean is nearly zero, unlike the table's mean of magnitudes. The
+# power is therefore almost exactly the squared deviation, as you can
 # check in the output above. In effect, the features say how loud each octave is, and how unevenly its
 # loudness is spread over time.
 #
@@ -893,9 +906,9 @@ check(
 # | The sample rate, on which the paper's figures {ref}`disagree <paper-noyum>` | 16 kHz | The rate of MIR-1K |
 # | Soft or hard threshold | Soft, and never on the approximation | The usual practice |
 # | The factor $k$ | {glue:text}`wavelets-k-soft` | Tuned on MIR-1K's two development singers |
-# | The list of features, which does not add up to the 18 reported | Five statistics of five bands | Every statistic that the paper names; PCA later removes what is redundant |
-# | Equation 6 is a plain mean, which says nothing about a sound ({numref}`wavelets-signed`) | The mean and median of magnitudes | The printed form {ref}`can recognise the equipment <leakage-offset>`. We test the {ref}`paper's claims <claim-n5>` with both forms |
-# | Equation 7 is called a deviation, but is a variance | The deviation | The power already supplies the variance |
+# | The list of features, which does not add up to the 18 reported | Five statistics of five bands | Every statistic that the paper names; principal component analysis later removes what is redundant |
+# | The paper's equation 6 is a plain mean, which says nothing about a sound ({numref}`wavelets-signed`) | The mean and median of magnitudes | The printed form {ref}`can recognise the equipment <leakage-offset>`. We test the {ref}`paper's claims <claim-n5>` with both forms |
+# | The paper's equation 7 is called a deviation, but is a variance | The deviation | The power already supplies the variance |
 # | The entropy is a sum, which grows with the excerpt's length | A mean | Excerpts of any length then compare |
 # | Every statistic depends on the recording's level | Scale the voice to a mean square of 1 | Loud and quiet recordings then compare |
 #
