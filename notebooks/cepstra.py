@@ -115,7 +115,8 @@ print(f"the frame starts at {loudest * frame_length / sr:.2f} s")
 # An *octave* is a doubling of frequency, and a musical scale repeats in every octave. So we cut the
 # frequency axis at 128, 256, 512 Hz and so on. We cut each octave again into equal slices, and put the
 # peak of one triangle in the middle of each slice. As in the mel bank, each triangle falls to zero at the
-# peaks of its two neighbours.
+# peaks of its two neighbours. The first and last triangles have only one neighbour, and their outer sides
+# fall to zero at the ends of the bank's range.
 #
 # Take four triangles to the octave. The octave from 128 to 256 Hz has slices 32 Hz wide, so its peaks lie
 # at 144, 176, 208 and 240 Hz. The next octave has slices 64 Hz wide, with peaks at 288, 352, 416 and
@@ -196,6 +197,7 @@ show.glue("cepstra-low-mel", low[1])
 #
 # $$E_b = \sum_k \Lambda_b(f_k)\,\bigl|X[k]\bigr|.$$ (cepstra-oscc)
 #
+# We keep the symbol $E_b$, although this sum is not an energy.
 # The rest is the same as for MFCCs. With $B$ bands, the cosine transform {eq}`mfcc-dct` of the logarithms
 # gives, for $q \ge 1$,
 #
@@ -233,8 +235,9 @@ agrees(c, theirs, "sidlib's oscc", tol=1e-3)
 #    upward. A band that reaches down to 0 Hz is not an octave. So the primary bank starts at 128 Hz.
 # 2. The paper never says that some octaves have more triangles than others. So the primary bank treats
 #    every octave alike.
-# 3. The paper takes up to 20 coefficients after $c_0$, which needs at least 21 triangles. We have six
-#    octaves, so three triangles in each would be too few.
+# 3. The paper takes up to 20 coefficients after $c_0$. A cosine transform gives only as many coefficients
+#    as there are bands, so we need at least 21 triangles. We take the smallest bank that has enough. In
+#    six octaves, three triangles each make only 18, and four each make 24.
 #
 # The primary bank is therefore **4 per octave**. The other three banks are tested beside it when we
 # {ref}`compare OSCCs with MFCCs <claim-m3>`.
@@ -245,7 +248,14 @@ agrees(c, theirs, "sidlib's oscc", tol=1e-3)
 # and the next sample of a steady tone follows from the samples before it.
 #
 # To see this, take a tone of frequency $f$. Its angle advances by $\omega = 2\pi f/f_s$ in each sample, so
-# the tone is $\cos(\omega n)$. The rule for a sum of two cosines says that
+# the tone is $\cos(\omega n)$. Any two angles $\theta$ and $\omega$ obey the rule
+#
+# $$\begin{aligned}
+# &\cos(\theta + \omega) + \cos(\theta - \omega) \\
+# &\quad = 2\cos(\omega)\, \cos(\theta).
+# \end{aligned}$$
+#
+# Put in the angle of the previous sample, $\theta = \omega(n-1)$:
 #
 # $$\begin{aligned}
 # &\cos(\omega n) + \cos\bigl(\omega(n-2)\bigr) \\
@@ -274,7 +284,8 @@ agrees(c, theirs, "sidlib's oscc", tol=1e-3)
 #
 # $$\frac{\partial\varepsilon}{\partial\alpha_\ell} = -2\sum_n e[n]\, x[n-\ell].$$
 #
-# The error is a bowl-shaped function of the weights, so it is least where all these slopes are zero. For
+# The error is a sum of squares of terms that are linear in the weights. Its graph is therefore a bowl,
+# and it is least where all these slopes are zero. For
 # each $\ell$ from 1 to $P$, we need
 #
 # $$\sum_n e[n]\, x[n-\ell] = 0.$$ (cepstra-orthogonal)
@@ -291,9 +302,13 @@ agrees(c, theirs, "sidlib's oscc", tol=1e-3)
 #
 # $$r[\ell] = \sum_n x[n]\, x[n-\ell].$$ (cepstra-autocorrelation)
 #
-# Because $n$ runs over all whole numbers, only the distance between the two copies matters. So
-# $r[-\ell] = r[\ell]$, and the inner sum on the left above is $r[\ell-j]$. We arrive at the *normal
-# equations*, one for each $\ell$ from 1 to $P$:
+# Because $n$ runs over all whole numbers, we may replace $n$ by $n + j$ without changing a sum. The
+# inner sum on the left above then becomes
+#
+# $$\sum_n x[n]\, x[n - (\ell - j)] = r[\ell-j].$$
+#
+# Replacing $n$ by $n + \ell$ in {eq}`cepstra-autocorrelation` shows in the same way that
+# $r[-\ell] = r[\ell]$. We arrive at the *normal equations*, one for each $\ell$ from 1 to $P$:
 #
 # $$\sum_{j=1}^{P} \alpha_j\, r[\ell-j] = r[\ell].$$ (cepstra-normal)
 #
@@ -310,7 +325,14 @@ agrees(c, theirs, "sidlib's oscc", tol=1e-3)
 # \end{aligned}$$
 #
 # By {eq}`cepstra-orthogonal`, every sum over $n$ in the second line is zero. In the first line, write out
-# $e[n]$ once more, and use {eq}`cepstra-autocorrelation`:
+# $e[n]$ once more:
+#
+# $$\begin{aligned}
+# \varepsilon = {} & \sum_n x[n]\, x[n] \\
+# & - \sum_{j=1}^{P} \alpha_j \sum_n x[n-j]\, x[n].
+# \end{aligned}$$
+#
+# By {eq}`cepstra-autocorrelation`, these sums over $n$ are $r[0]$ and $r[j]$:
 #
 # $$\varepsilon = r[0] - \sum_{j=1}^{P} \alpha_j\, r[j].$$ (cepstra-error)
 #
@@ -382,16 +404,21 @@ check(np.isclose(delayed, 0), "Every slope of the error is zero")
 #
 # $$u = \exp(-\mathrm{i}\omega).$$
 #
-# (Books on signal processing write $z^{-1}$ for $u$.) The frame's Fourier transform {eq}`task-dft`, at any
-# angle $\omega$, is then a polynomial in $u$:
+# (Books on signal processing write $z^{-1}$ for $u$.) Bin $k$ of the Fourier transform {eq}`task-dft` has
+# the angle $\omega = 2\pi k/N_w$, so its wave is $u^n$. We allow any angle, not only those of the bins.
+# The frame's spectrum is then a polynomial in $u$:
 #
 # $$X(u) = \sum_n x[n]\, u^n.$$
 #
-# Delaying the frame by $j$ samples raises every power of $u$ by $j$:
+# Now delay the frame by $j$ samples. Replacing $n$ by $n + j$ shows that the delay multiplies the spectrum
+# by $u^j$:
 #
-# $$\sum_n x[n-j]\, u^n = u^j\, X(u).$$
+# $$\begin{aligned}
+# \sum_n x[n-j]\, u^n &= \sum_n x[n]\, u^{n+j} \\
+# &= u^j\, X(u).
+# \end{aligned}$$
 #
-# Now multiply {eq}`cepstra-residual` by $u^n$ and sum over $n$. The left side becomes the residual's
+# Next, multiply {eq}`cepstra-residual` by $u^n$ and sum over $n$. The left side becomes the residual's
 # spectrum, which we call $X_\text{res}$:
 #
 # $$X_\text{res}(u) = X(u) - \sum_{j=1}^{P} \alpha_j\, u^j\, X(u).$$
@@ -405,11 +432,14 @@ check(np.isclose(delayed, 0), "Every slope of the error is zero")
 # $$|X(u)| = \frac{|X_\text{res}(u)|}{|A(u)|}.$$
 #
 # The residual's spectrum has hardly any broad peaks, because a broad peak would be a resonance, which the
-# predictor could have used to lower the error. The residual does keep the harmonics. They come from the
-# waveform's repeating once in every period of the pitch, and the predictor does not look that far back.
+# predictor could have used to lower the error. The residual does keep the harmonics. They arise because
+# the waveform repeats once in each *period* of the pitch, which is 80 samples for a pitch of 200 Hz.
+# A predictor whose order is well below the period cannot see the repeat.
 #
 # To get the envelope without the harmonics, we replace $|X_\text{res}|^2$ by its average over all
-# frequencies. By Parseval's theorem, that average is the residual's energy, $\varepsilon$. Hence
+# frequencies. For any signal, the average of the spectrum's squared magnitude equals the sum of the squared
+# samples. (This is *Parseval's theorem*, which we quote without proof.) For the residual, that sum is the
+# error $\varepsilon$. So we put $\sqrt\varepsilon$ in place of $|X_\text{res}|$:
 #
 # $$\text{envelope} = \frac{\sqrt\varepsilon}{|A(u)|}.$$ (cepstra-outline)
 #
@@ -458,15 +488,19 @@ show.figure(
 #
 # $$A(u) = \prod_{j=1}^{P} (1 - z_j\, u).$$ (cepstra-factors)
 #
-# The complex numbers $z_j$ are the filter's *poles*. At any frequency $|u| = 1$, so dividing a factor by $u$ does not
-# change its magnitude:
+# The complex numbers $z_j$ are the filter's *poles*. They are the reciprocals of the roots of $A$, since
+# factor $j$ is zero at $u = 1/z_j$.
+#
+# Now return to $u = \exp(-\mathrm{i}\omega)$. The number $\exp(\mathrm{i}\omega)$ has the magnitude 1, and
+# its product with $u$ is 1. Multiplying a factor by that number leaves the factor's magnitude unchanged:
 #
 # $$|1 - z_j\, u| = |\exp(\mathrm{i}\omega) - z_j|.$$
 #
 # The right side is a distance in the complex plane. As the frequency rises, the point
 # $\exp(\mathrm{i}\omega)$ travels round the circle of radius 1, the *unit circle*. Whenever the point
-# passes close to a pole, one factor of $A$ becomes small, and the envelope peaks. So a pole's angle gives
-# the frequency of a formant, and the closer the pole is to the circle, the sharper that formant is
+# passes close to a pole, one factor of $A$ becomes small, and the envelope peaks. So a pole at the angle
+# $\omega$ makes a formant near the frequency $f = \omega f_s/(2\pi)$.
+# The closer the pole is to the circle, the sharper that formant is
 # ({numref}`cepstra-circle`).
 #
 # The weights are real, so the poles that are not real come in mirrored pairs, above and below the real
@@ -557,7 +591,8 @@ show.explore(
 # $$F[\ell] = r[\ell] - \sum_{j=1}^{p} \alpha_j\, r[\ell-j].$$
 #
 # For $\ell$ from 1 to $p$, the normal equations {eq}`cepstra-normal` say that $F[\ell] = 0$. For
-# $\ell = 0$, equation {eq}`cepstra-error` says that $F[0] = \varepsilon_p$. This gives us a test. **A list is
+# $\ell = 0$, since $r[-j] = r[j]$, equation {eq}`cepstra-error` says
+# that $F[0] = \varepsilon_p$. This gives us a test. **A list is
 # the best predictor of order $p$ if it starts with 1, and its sums at the lags 1 to $p$ are zero. Its sum at
 # lag 0 is then its error.**
 #
@@ -696,14 +731,21 @@ check(np.abs(roots) < 1, "Every pole lies inside the unit circle")
 #
 # $$\log\text{envelope} = \log\sqrt\varepsilon - \log|A(u)|.$$
 #
-# The first term is only the level, so the shape is all in $-\log|A|$. Because the poles lie inside the unit
-# circle, $-\log A(u)$ can be written as a power series in $u$. The series has no constant term, since
-# $A(0) = 1$ and $\log 1 = 0$. We *define* the LPCCs as the coefficients $c_q$ of this series:
+# The first term is only the level, so the shape is all in $-\log|A|$. We first work with $-\log A$, without
+# the magnitude. By {eq}`cepstra-factors`, it is a sum of the terms $-\log(1 - z_j u)$. For any complex
+# number $y$ with $|y| < 1$, the logarithm has the power series
+#
+# $$-\log(1 - y) = y + \frac{y^2}{2} + \frac{y^3}{3} + \cdots$$
+#
+# The poles lie inside the unit circle, so $y = z_j u$ is small enough at every frequency. Each term is
+# therefore a series in $u, u^2, u^3, \dots$, and so is their sum. We *define* the LPCCs as the coefficients
+# $c_q$ of that sum:
 #
 # $$-\log A(u) = \sum_{q \ge 1} c_q\, u^q.$$ (cepstra-definition)
 #
 # Why are these a cepstrum? Take the real part of both sides. The real part of a complex number's logarithm is
-# the logarithm of its magnitude, and the real part of $u^q$ is $\cos(q\omega)$:
+# the logarithm of its magnitude. The $c_q$ are real, because the imaginary parts from mirrored poles cancel,
+# and the real part of $u^q$ is $\cos(q\omega)$:
 #
 # $$-\log|A(u)| = \sum_{q \ge 1} c_q \cos(q\omega).$$ (cepstra-cosines)
 #
@@ -757,8 +799,9 @@ check(np.abs(roots) < 1, "Every pole lies inside the unit circle")
 # \end{aligned}$$
 #
 # The series goes on for ever, but we keep only $c_1$ to $c_P$. To test the recursion on the sung frame, we also
-# find the coefficients of {eq}`cepstra-cosines` directly, with an inverse Fourier transform. That transform
-# splits each cosine equally between the indices $q$ and $-q$, so we double its result.
+# find the coefficients of {eq}`cepstra-cosines` directly. An *inverse Fourier transform* takes a function of
+# frequency, and returns the amount of each power of $u$ in it. Since $\cos(q\omega) = (u^q + u^{-q})/2$, the
+# amount of $u^q$ is $c_q/2$, so we double the result.
 
 # %%
 from sidlib.features.lpc import frame_lpcc
@@ -787,7 +830,8 @@ check(np.isclose(cepstrum(toy_alpha), [1, 0]), "The toy's LPCCs are 1 and 0")
 
 # %% [markdown]
 # {py:func}`sidlib.features.lpc.frame_lpcc` differs from these plain lines in two ways. It runs both recursions on
-# all the frames at once, so each of its recursions takes about $P$ steps however long the song is. It also raises
+# all the frames at once, so each Python loop goes round only about $P$ times, however long the song is.
+# It also raises
 # $r[0]$ by one part in $10^9$, as a trace of noise would. A pure tone is almost perfectly predictable, and without
 # that trace, rounding could take the error $\varepsilon_p$ to zero just before {eq}`cepstra-reflection` divides
 # by it.
@@ -796,8 +840,9 @@ check(np.isclose(cepstrum(toy_alpha), [1, 0]), "The toy's LPCCs are 1 and 0")
 #
 # The paper takes these features from the whole song, with the band playing. How much music does it take to spoil
 # them? We add each of the starter corpus's accompaniments to our recording, at several levels, and compare each
-# sung frame's features with and without the music. A frame counts as sung if its root-mean-square amplitude is at least half the
-# whole recording's.
+# sung frame's features with and without the music. The *root mean square* of some numbers is the square root
+# of the mean of their squares. A frame counts as sung if the root mean square of its samples is at least half
+# that of the whole recording.
 #
 # Different kinds of feature have different scales, so we need a common unit. Write $d_\text{music}$ for the
 # distance by which the music moves a frame's features. Write $d_\text{frames}$ for the distance between the
@@ -976,7 +1021,8 @@ check(distances[500] > 3 * distances[100], "The high voice is measured worse")
 #
 # $$A(u) = 1 + 3 \cdot 0.9^2\, u^2.$$
 #
-# This has poles at $\pm 0.9\sqrt3\,\mathrm{i}$, which lie outside the unit circle.
+# Two poles $z$ and $-z$ give the factors $(1 - zu)(1 + zu)$, whose product is $1 - z^2 u^2$. So
+# $z^2 = -3 \cdot 0.9^2$, and the poles are $\pm 0.9\sqrt3\,\mathrm{i}$, which lie outside the unit circle.
 
 # %%
 average = (np.poly([0.9] * 3) + np.poly([-0.9] * 3)) / 2

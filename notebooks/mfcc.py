@@ -189,7 +189,8 @@ show.glue("mfcc-hop-ms", 1000 * hop / sr, ".3g")
 #
 # $$f_k = \frac{k\, f_s}{N_\text{fft}},$$
 #
-# where $f_s$ is the sample rate. We keep each bin's energy $|X[t,k]|^2$. We drop its phase, which
+# where $f_s$ is the sample rate. Here we put no zeros at the ends of the recording, so frame $t$ starts at
+# sample $tH$, where $H$ is the hop. We keep each bin's energy $|X[t,k]|^2$. We drop its phase, which
 # depends mostly on where the frame happens to start. In the code, `x` holds the samples of the
 # recording at the top of the page.
 
@@ -308,7 +309,8 @@ show.figure(
 #
 # $$\phi_q[b] = \nu_q \cos\frac{\pi q\,(b + \tfrac12)}{B},$$ (mfcc-cosine)
 #
-# for $q = 0, \dots, B-1$. The ½ samples the cosine at the middle of each band. The factor $\nu_q$ gives
+# for $q = 0, \dots, B-1$. Think of band $b$ as the stretch from $b$ to $b + 1$: adding ½ takes the
+# cosine's value at the middle of that stretch. The factor $\nu_q$ gives
 # the vector a length of 1: it is $\sqrt{1/B}$ for $q = 0$, and $\sqrt{2/B}$ for every other $q$. The
 # amount of cosine $q$ in the log energies is the inner product
 #
@@ -323,7 +325,10 @@ show.figure(
 # ### A toy case by hand
 #
 # Take three bands, with the envelope $(6, 4, 2)$ and the ripple $(1, -2, 1)$. We see only their sum,
-# $\boldsymbol\ell = (7, 2, 3)$. With $B = 3$, {eq}`mfcc-cosine` and {eq}`mfcc-dct` give this table.
+# $\boldsymbol\ell = (7, 2, 3)$. With $B = 3$, {eq}`mfcc-cosine` and {eq}`mfcc-dct` give the table below.
+# In the row for $q = 1$, for example, the angles are 30°, 90° and 150°, whose cosines are
+# $(1, 0, -1)\,\sqrt3/2$. Multiplying by $\nu_1 = \sqrt{2/3}$ gives $\boldsymbol\phi_1$, and then
+# $c_1 = (7 - 3)/\sqrt2$.
 #
 # | Index $q$ | Cosine $\boldsymbol\phi_q$ | Coefficient $c_q$ |
 # |:--|:--|:--|
@@ -386,7 +391,8 @@ check(
 # energies that $Q$ slow cosines can draw.
 #
 # That completes the method. We apply steps 3 and 4 to every frame, and compare the result with
-# {py:func}`sidlib.features.cepstra.mfcc`, which works in single precision. {numref}`mfcc-stages` shows
+# {py:func}`sidlib.features.cepstra.mfcc`, which keeps about seven digits of each number, so the two
+# agree closely but not exactly. {numref}`mfcc-stages` shows
 # the recording at three stages on the way.
 
 # %%
@@ -456,9 +462,10 @@ check(
 # ## How many coefficients are enough?
 #
 # To see what the MFCCs keep, we go backwards. We add up the kept cosines, and undo the logarithm to get
-# band energies. Then we share each band's energy among the bins under its triangle, which gives an
-# envelope that we can draw over the spectrum. Multiplying the spectrum of noise by the envelope of each
-# frame gives the whisper that you heard at the top of the page.
+# band energies. A wide band has added up more bins than a narrow band, so we divide each energy by the
+# area of its triangle, in bins, to get the energy of one bin. We place that value at the triangle's peak.
+# Joining these points gives an envelope that we can draw over the spectrum. To make the whisper at the top
+# of the page, we multiplied the energy in each bin of some noise by the envelope, frame by frame.
 #
 # The slider shows one frame of a vowel whose pitch is about {glue:text}`mfcc-low-pitch` Hz. We picked a
 # frame with a low pitch, so that the harmonics lie close enough together to outline the envelope.
@@ -497,8 +504,8 @@ show.explore(
 # ## A second benefit: less correlation
 #
 # Neighbouring bands rise and fall together, so their log energies repeat one another. The *correlation*
-# of two features measures this. It is 1 if the two always rise and fall in proportion, −1 if they always
-# move in opposite directions, and 0 if they show neither tendency.
+# of two features measures this. It is 1 if the two always rise and fall in proportion, −1 if one always
+# falls in proportion as the other rises, and 0 if they show neither tendency.
 #
 # In our recording, the correlation between two different log energies has an average size of
 # {glue:text}`mfcc-band-correlation`. Between two different MFCCs, the average size is only
@@ -539,8 +546,8 @@ show.figure(
 # 1. Describe a take by the mean and the standard deviation of each MFCC over its frames. Leave out
 #    $c_0$, which says only how loud the take is.
 # 2. Enrol each voice as the average description of its first two takes.
-# 3. Divide each feature by its standard deviation over the enrolled takes, so that features with large
-#    values do not drown the others.
+# 3. Divide each entry of the descriptions by that entry's standard deviation over the enrolled takes,
+#    so that entries which vary widely do not drown the others.
 # 4. Give each of the other takes the name of the nearest enrolled voice.
 
 # %%
@@ -658,6 +665,10 @@ show.figure(
 # change of note matters more. The harmonics are then so far apart that several of the narrow, low bands
 # fit into each gap. The source's ripple along the bands is no longer quick, so it reaches the
 # coefficients that we keep. A real voice has breath noise in the gaps, which softens this effect.
+#
+# In our synthetic vowel, a band in a gap holds only the little energy that the window spreads into it from
+# the harmonics. That amount depends on where in its cycle the vowel is when a frame starts. So a
+# distance printed above can differ from the curve's point at a nearby pitch.
 #
 # ## What the papers leave open
 #

@@ -153,8 +153,9 @@ check(mystery.label == known[1].label, "The fourth clip is by voice B")
 # $$f_k = \frac{k\, f_s}{N_w}.$$ (task-bins)
 #
 # Let us work out a frame of four samples, $x = (1, 0, -1, 0)$, which is one cycle of a cosine. With
-# $N_w = 4$, the wave in {eq}`task-dft` is $(-\mathrm{i})^{kn}$. Each $X[k]$ is the wave's first value
-# less its third.
+# $N_w = 4$, the wave in {eq}`task-dft` is $(-\mathrm{i})^{kn}$, because
+# $e^{-2\pi\mathrm{i}/4} = -\mathrm{i}$. Only two samples are not zero, $x[0] = 1$ and $x[2] = -1$. So
+# each $X[k]$ is the wave's value at $n = 0$, minus its value at $n = 2$.
 #
 # | Bin $k$ | The wave at $n = 0, 1, 2, 3$ | $X[k]$ |
 # |:--|:--|:--|
@@ -164,8 +165,9 @@ check(mystery.label == known[1].label, "The fourth clip is by voice B")
 # | 3 | $1,\ \mathrm{i},\ -1,\ -\mathrm{i}$ | 2 |
 #
 # Bin 1 has found the one cycle. Bin 3 tells us nothing new, because its wave is the wave of bin 1 with
-# $\mathrm{i}$ changed to $-\mathrm{i}$. In the same way, bin $N_w - k$ mirrors bin $k$ for every
-# real signal. So we keep only the first $K = N_w/2 + 1$ bins, which run from 0 Hz to $f_s/2$.
+# $\mathrm{i}$ changed to $-\mathrm{i}$. In the same way, whenever the samples are real numbers,
+# $X[N_w - k]$ is just $X[k]$ with $\mathrm{i}$ changed to $-\mathrm{i}$.
+# So we keep only the first $K = N_w/2 + 1$ bins, which run from 0 Hz to $f_s/2$.
 #
 # Now delay the cosine by one sample, to $(0, 1, 0, -1)$. Bin 1 becomes
 # $-\mathrm{i} - \mathrm{i} = -2\mathrm{i}$. The size of this complex number, its *magnitude*, is still 2,
@@ -329,10 +331,12 @@ show.figure(
 # %% [markdown]
 # ### Something to try it on
 #
-# sidlib comes with a small collection of recordings, the *starter corpus*. It has several short
+# A collection of recordings made for experiments is a *corpus* (plural *corpora*).
+# sidlib comes with a small one, the *starter corpus*. It has several short
 # recordings, or *takes*, of each of its speakers. Because it has little real singing, it also offers
-# stand-ins for songs, which are speech over music. A "song" is two *clips*: two takes by one speaker,
-# over two stretches of one piece of music. We use four songs by each of six voices. A voice's name,
+# stand-ins for songs, which are speech over music. A *clip* is one take over a stretch of music.
+# A "song" is two clips, which share their speaker and their piece of music. We use four songs by each
+# of six voices. A voice's name,
 # such as `asterisk-fr`, gives the collection that it comes from and its language.
 
 # %%
@@ -368,6 +372,8 @@ print(f"{len(names)} voices, {song_of.max() + 1} songs, {len(clips)} clips")
 #
 # $$s_v = -\min_{\mathbf{o}' \in \mathcal{M}_v} \|\mathbf{o} - \mathbf{o}'\|.$$ (task-nearest)
 #
+# Here $\mathbf{o}'$ runs over the model's vectors, and $\|\cdot\|$ is a vector's length: the square root
+# of the sum of its squared entries.
 # The top score belongs to the voice that owns the nearest clip of all, so this method is called the
 # *nearest neighbour* rule. We test each clip in turn, with the clips of all the *other songs* enrolled.
 
@@ -446,7 +452,9 @@ show.figure(
 #
 # Take a toy test of three songs, of which the system gets two right and one wrong. There are
 # $3^3 = 27$ equally likely ways to draw three songs. In $2^3 = 8$ of those ways every song drawn is
-# right, and in one way the wrong song is drawn three times.
+# right, and in one way the wrong song is drawn three times. To draw the wrong song exactly once,
+# choose which of the three draws it is, and a right song for each of the other two: that makes
+# $3 \cdot 2 \cdot 2 = 12$ ways. The remaining 6 ways draw it twice.
 #
 # | Accuracy of the draw | Ways, out of 27 |
 # |:--|:--|
@@ -456,7 +464,8 @@ show.figure(
 # | 1 | 8 |
 #
 # The interval leaves out 2.5% of the draws at each end. Even the rarest accuracy comes up in $1/27$ of
-# the draws, which is more than 2.5%, so the interval runs all the way from 0 to 1. Three songs tell us
+# the draws, or 3.7%. That is too many to leave out, so the interval runs all the way from 0 to 1.
+# Three songs tell us
 # almost nothing. Here is the same calculation for our system.
 
 # %%
@@ -555,8 +564,8 @@ print("the stranger is named", names[truth[distance.argmin()]])
 #
 # ## The papers' data, and ours
 #
-# A collection of recordings made for experiments is a *corpus* (plural *corpora*). The three papers'
-# corpora are private or sold under licence, so nobody can simply rerun their experiments. We run their
+# The three papers' corpora are private or sold under licence, so nobody can simply rerun their
+# experiments. We run their
 # methods on public corpora of a similar kind, with many more voices. A *protocol* fixes which
 # recordings of a corpus are enrolled and which are tested. The {ref}`page on the data <data>` describes
 # each corpus and each protocol.
@@ -570,7 +579,8 @@ print("the stranger is named", names[truth[distance.argmin()]])
 # Different data give different accuracies, so we do not ask whether we reach a paper's printed figure.
 # We ask whether the paper's comparisons come out the same way. A *claim* is a statement such as "this
 # method beats that one". To test a claim, we run both methods on the same trials. The *lead* is the
-# result of the method that should win, less the result of the other. We find a 95% interval for the
+# result of the method that should win, less the result of the other. (For an error rate we subtract the
+# other way round, so that a positive lead always supports the claim.) We find a 95% interval for the
 # lead by the bootstrap, drawing whole voices instead of songs, because a claim should hold for new
 # voices too.
 #
@@ -638,7 +648,8 @@ agrees(posteriors, [1 / 4, 3 / 4], "the answer by hand")
 # :class: dropdown
 # ```
 # Neighbouring bins are $f_s/N_w$ apart. With 256 samples that is 62.5 Hz, so the tones are less than one
-# bin apart and must merge. With 1,024 samples it is about 15.6 Hz, so the tones are three bins apart.
+# bin apart and must merge. With 1,024 samples it is about 15.6 Hz, so the tones are about three
+# bins apart, which leaves room for a dip between two peaks.
 
 # %%
 time = np.arange(sr) / sr
@@ -671,7 +682,8 @@ check(peaks == {256: 1, 1024: 2}, "Only the long frame shows both tones")
 # :class: dropdown
 # ```
 # Count a right answer as 1 and a wrong answer as 0, and write $a$ for the true accuracy. One trial has
-# the variance $a(1-a)$. The mean of $I$ independent trials has $1/I$ of that variance, so we need
+# the variance $a(1-a)$. The mean of $I$ independent trials has $1/I$ of that variance. A standard
+# deviation is the square root of a variance, so we need
 #
 # $$1.96\sqrt{\frac{a(1-a)}{I}} = 0.05.$$
 #
