@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from sidlib.separation import separate
     from sidlib.separation.rpca import rpca
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Fold",
     "InputError",

@@ -10,8 +10,9 @@ from sidlib.corpora import emotify, folds, for_testing, protocols
 from sidlib.errors import InputError
 from sidlib.experiments import all_experiments, all_protocols, results
 from sidlib.experiments.experiment import Measurement
+from sidlib.features import envelope
 from sidlib.io.weights import SHIPPED, Weights
-from sidlib.recipes import base, singer
+from sidlib.recipes import base
 from sidlib.training import TRAINERS, home
 from tools import readme
 from tools.check_results import shares
@@ -74,7 +75,7 @@ def test_swapped_separators_are_noticed(rebuilt, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("module", "name", "value"), [(singer, "BURIED", 0.1), (base, "trim", None)]
+    ("module", "name", "value"), [(envelope, "BURIED", 0.1), (base, "trim", None)]
 )
 def test_a_changed_recipe_is_noticed(module, name, value, monkeypatch):
     monkeypatch.setenv("SIDLIB_CACHE_MB", "0")

@@ -109,7 +109,7 @@ def _speakers() -> dict[str, Recipe]:
     }
 
 
-def clean_clips(name: str) -> Protocol:
+def clean_clips(name: str, suffix: str = "clips") -> Protocol:
     """A protocol's clean clips, with every voice enrolled."""
     whole = PROTOCOLS[name]()
     folds = [
@@ -120,22 +120,22 @@ def clean_clips(name: str) -> Protocol:
         for fold in whole.folds
         if fold.tags["size"] == "all"
     ]
-    return replace(whole, name=f"{name}-clips", folds=folds)
+    return replace(whole, name=f"{name}-{suffix}", folds=folds)
 
 
 EXPERIMENTS = [
     Experiment(
         name=f"ablations-{corpus}",
         corpora=(corpus,),
-        protocols={f"{protocol}-clips": partial(clean_clips, protocol)},
+        protocols={f"{protocol}-{suffix}": partial(clean_clips, protocol, suffix)},
         systems=systems,
         canary=partial(clean_clips, canary),
         tolerance=8.0,
         canary_tolerance=0.02,
     )
-    for corpus, protocol, systems, canary in (
-        ("mir1k", "mir1k-18", _singers, "starter-songs"),
-        ("emotify", "emotify-8", _artists, "starter-songs"),
-        ("librispeech", "librispeech-29", _speakers, "starter-speech"),
+    for corpus, protocol, suffix, systems, canary in (
+        ("mir1k", "mir1k-18", "clean", _singers, "starter-songs"),
+        ("emotify", "emotify-8", "clean", _artists, "starter-songs"),
+        ("librispeech", "librispeech-29", "clips", _speakers, "starter-speech"),
     )
 ]
