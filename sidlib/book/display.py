@@ -10,6 +10,7 @@ import io
 import itertools
 import json
 import re
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any, NamedTuple
@@ -64,6 +65,8 @@ def setup() -> None:
     straight after the cell of defaults, so every name in the one must be in the other.
     """
     plt.rcParams.update(STYLE)
+    # Importing pooch, as librosa does, looks for a widget that no chapter uses.
+    warnings.filterwarnings("ignore", "IProgress not found")
     live.watch()
     cells = getattr(get_ipython(), "user_ns", {}).get("In", [])
     for defaults, cell in itertools.pairwise(cells):
