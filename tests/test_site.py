@@ -29,6 +29,12 @@ pytestmark = pytest.mark.slow
 SITE = Path(os.environ.get("SIDLIB_SITE", ROOT / "_build/html")).resolve()
 TOC = yaml.safe_load((ROOT / "book/_toc.yml").read_text("utf-8"))
 PAGES = [TOC["root"], *(page["file"] for part in TOC["parts"] for page in part["chapters"])]
+# The page on writing a chapter quotes the marks of an equation, as code.
+PROSE = """all => all.map(one => {
+    const copy = one.cloneNode(true);
+    copy.querySelectorAll('code').forEach(code => code.textContent === '$$' && code.remove());
+    return copy.textContent;
+})"""
 PLAY = """async audio => {
     audio.muted = true;
     await audio.play();
@@ -84,8 +90,8 @@ def test_a_page_works_and_nothing_is_clipped(page, name):
     path = SITE / f"{name}.html"
     assert path.stat().st_size < 3e6
     visit(page, name)
-    prose = " ".join(page.locator("article p").all_inner_texts())
-    assert "{glue" not in prose and "$$" not in prose
+    prose = " ".join(page.locator("article p").evaluate_all(PROSE))
+    assert not re.findall(r".{0,40}(?:\{glue|\$\$).{0,40}", prose)
 
     links = page.locator("a[href]").evaluate_all("all => all.map(a => a.href)")
     assert not {link for link in links if link.startswith("file:") and not leads_somewhere(link)}
