@@ -1,6 +1,7 @@
 """Training any of sidlib's networks with PyTorch: first values, and the loop."""
 
 from collections.abc import Callable, Collection, Mapping
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -29,8 +30,12 @@ def initialise(shapes: Shapes, rng: np.random.Generator) -> Arrays:
     return layers
 
 
+# A processor that has bfloat16 multiplies five times as fast in it; others emulate it at a tenth.
+BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 class _SinglePrecision(torch.overrides.TorchFunctionMode):
-    """Keeps Muon out of bfloat16, which most processors emulate at a tenth of the speed."""
+    """Keeps Muon out of bfloat16."""
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         return args[0].clone() if func is Tensor.bfloat16 else func(*args, **(kwargs or {}))
@@ -73,14 +78,15 @@ def optimise(
     ]
     losses = np.zeros(steps, np.float32)
     for step in trange(steps, desc="Training", disable=None, leave=False):
-        value = loss(tensors, step / steps)
+        with torch.autocast("cpu", enabled=BFLOAT16):
+            value = loss(tensors, step / steps)
         value.backward()
         losses[step] = value.item()
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate * min(
                 (step + 1) / (0.03 * steps), 1 - step / steps
             )
-            with _SinglePrecision():
+            with nullcontext() if BFLOAT16 else _SinglePrecision():
                 optimiser.step()
             optimiser.zero_grad()
     return losses

@@ -27,17 +27,22 @@ Remixer = Callable[[], tuple[np.ndarray, np.ndarray]]
 
 
 class Stage(NamedTuple):
-    """The settings of one stage of training; `every` and `whitened` are those of `loss`."""
+    """The settings of one stage of training; `every` and `whitened` are those of `loss`.
+
+    At its end, the weights move the share `back` of the way to where they began.
+    """
 
     steps: int
     batch: int
     rate: float
     every: int
     whitened: float
+    back: float = 0
 
 
 FIRST = Stage(steps=2000, batch=16, rate=3e-3, every=1, whitened=1)
-SECOND = Stage(steps=1400, batch=12, rate=1.5e-3, every=2, whitened=0.5)
+SECOND = Stage(steps=1400, batch=12, rate=1.5e-3, every=2, whitened=0.5, back=0.25)
+THIRD = SECOND._replace(steps=7000, rate=2e-3, back=0)
 SECOND_OF_FOLDS = SECOND._replace(steps=250, rate=7e-4)
 
 
@@ -151,21 +156,17 @@ def fit(material: Material, *, stage: Stage = FIRST, seed: int = 0) -> Weights:
 
 
 def refine(first: Weights, pools: studio.Pools, *, stage: Stage = SECOND, seed: int = 0) -> Weights:
-    """The second stage: add the bands' network, and train both on `studio`'s remixes."""
+    """A later stage: add the bands' network if it is not there, and train on `studio`'s remixes."""
     from sidlib.training.optimise import initialise, residual_shapes
 
     rng = np.random.default_rng(seed)
     shapes = residual_shapes(3 * WINDOWS.shape[1], BAND_BINS, width=48, inner=48, blocks=4)
     shared = {name: 0.5 * array for name, array in initialise(shapes, rng).items()}
     shared["output"] *= 0.2  # so that the first corrections are slight
-    layers = _layers(first) | nest("band", shared)
-    return blend(first, _learn(layers, partial(studio.remix, pools, rng), stage))
-
-
-def blend(first: Weights, second: Weights) -> Weights:
-    """Move the second stage's weights a quarter of the way back to the first's."""
-    old, new = _layers(first), _layers(second)
-    return Weights(network.quantise(new | {n: 0.75 * new[n] + 0.25 * old[n] for n in old}))
+    old, layers = _layers(first), nest("band", shared) | _layers(first)
+    new = _layers(_learn(layers, partial(studio.remix, pools, rng), stage))
+    moved = {name: new[name] + stage.back * (old[name] - new[name]) for name in old}
+    return Weights(network.quantise(new | moved))
 
 
 def _layers(weights: Weights) -> Arrays:
@@ -176,7 +177,7 @@ def _layers(weights: Weights) -> Arrays:
     }
 
 
-def second_stage(first: Weights, material: Material, stage: Stage, jobs: int | None) -> Weights:
+def later_stage(first: Weights, material: Material, stage: Stage, jobs: int | None) -> Weights:
     """Add RAVDESS's singing and Emotify's pop and rock to the material, and `refine`."""
     sung = catalogue.complete(s for s in for_training.ravdess_song() if int(s.label) <= LAST_ACTOR)
     songs = catalogue.complete(s for s in emotify.others("pop", "rock") if s.label != COMPILER)
@@ -197,15 +198,16 @@ def _passages(teacher: Weights, song: Recording) -> tuple[list[np.ndarray], list
 
 
 def train(out: Path, *, jobs: int | None = None) -> None:
-    """Train the shipped separator on all the singers."""
+    """Train the shipped separator on all the singers. Each stage finds the next one's passages."""
     material = gather(jobs=jobs)
-    second_stage(fit(material), material, SECOND, jobs).save(out)
+    second = later_stage(fit(material), material, SECOND, jobs)
+    later_stage(second, material, THIRD, jobs).save(out)
 
 
 def train_fold(fold: int, out: Path, *, jobs: int | None = None) -> None:
     """Train a separator without one fold of MIR-1K's singers, so that it can be scored on them."""
     material = gather(mir1k.SINGER_FOLDS[fold], jobs=jobs)
-    second_stage(fit(material), material, SECOND_OF_FOLDS, jobs).save(out)
+    later_stage(fit(material), material, SECOND_OF_FOLDS, jobs).save(out)
 
 
 train_fold_0, train_fold_1 = partial(train_fold, 0), partial(train_fold, 1)
