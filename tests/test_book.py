@@ -177,9 +177,33 @@ def test_a_bad_cell_fails_the_build(book, code, message):
 
 
 @pytest.mark.slow
-def test_a_warning_fails_every_build_and_spares_the_last_good_site(book):
+def test_printed_lines_form_one_output_however_slowly_they_come(tmp_path):
+    code = "for n in range(3):\n    print(n, flush=True)\ndisplay(3)\nprint(4)"
+    script, done = tmp_path / "a.py", tmp_path / "done.ipynb"
+    script.write_text(CHAPTER.format(prose="", code=code), "utf-8")
+    assert chapters.execute(script, tmp_path, done) is None
+    outputs = nbformat.read(done, 4).cells[-1].outputs
+    assert [output.get("text") for output in outputs] == ["0\n1\n2\n", None, "4\n"]
+
+
+@pytest.mark.slow
+def test_a_logged_warning_is_a_note_to_a_reader_and_fails_the_build(tmp_path):
+    code = SETUP + "show.setup()\nimport logging, pooch\nlogging.getLogger('sidlib').warning('odd')"
+    script, notebook, done = (tmp_path / name for name in ("a.py", "a.ipynb", "done.ipynb"))
+    script.write_text(CHAPTER.format(prose="", code=code), "utf-8")
+    assert chapters.execute(script, tmp_path, done) == "a cell wrote to stderr:\nodd\n"
+    chapters.write_notebook(script, notebook)
+    assert chapters.execute(notebook, tmp_path, done) is None
+    (note,) = nbformat.read(done, 4).cells[-1].outputs
+    assert note.data["text/markdown"] == "> odd"
+
+
+@pytest.mark.slow
+def test_a_warning_fails_every_build_and_spares_the_last_good_site(book, tmp_path):
     site = book(index=("Good.", "1"))
-    prose = "{ref}`no-label` {glue:text}`no-key` {cite}`no-paper` {py:func}`sidlib.no_function`"
+    # In a chapter these two are refused before Sphinx starts, so they go on a plain page.
+    (tmp_path / "root/book/page.md").write_text("# Page\n\n{ref}`no-label` {cite}`no-paper`\n")
+    prose = "{glue:text}`no-key` {py:func}`sidlib.no_function`"
     prose += " {py:class}`sidlib.errors.NoClass` {py:mod}`sidlib.no_module`"
     for _ in range(2):
         with pytest.raises(InputError) as error:

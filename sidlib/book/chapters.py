@@ -70,6 +70,15 @@ def fingerprint(results: Path) -> bytes:
     return digest.digest()
 
 
+def _join_streams(cell: Any) -> list[Any]:
+    """Return a cell's outputs, after joining the printed text that the kernel's timer has split."""
+    outputs: list[Any] = cell.get("outputs", [])
+    for i in reversed(range(1, len(outputs))):
+        if outputs[i].output_type == "stream" and outputs[i].name == outputs[i - 1].get("name"):
+            outputs[i - 1].text += outputs.pop(i).text
+    return outputs
+
+
 def execute(
     script: Path, results: Path, target: Path, parameters: Sequence[Sequence[str]] = ()
 ) -> str | None:
@@ -106,10 +115,9 @@ def execute(
             report = run.stderr.rpartition("PapermillExecutionError:")[2]
             return re.sub(r"\x1b\[[\d;]*m", "", report).strip() or "the kernel died"
         executed = nbformat.read(done, as_version=4)
-    for cell in executed.cells:
-        for output in cell.get("outputs", []):
-            if output.get("name") == "stderr":
-                return f"a cell wrote to stderr:\n{output.text}"
+    outputs = [output for cell in executed.cells for output in _join_streams(cell)]
+    if errors := "".join(output.text for output in outputs if output.get("name") == "stderr"):
+        return f"a cell wrote to stderr:\n{errors}"
     with atomic(target) as scratch:
         nbformat.write(executed, scratch)
     return None

@@ -5,6 +5,7 @@ computes its numbers. Running a cell again withdraws the numbers from that cell 
 """
 
 import hashlib
+import logging
 import os
 import re
 from collections.abc import Mapping
@@ -73,10 +74,20 @@ def _before_cell(info: Any) -> None:
         _refresh(stale)
 
 
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+_NOTES = _Notes(logging.WARNING)
+
+
 def watch() -> None:
-    """Follow the cells that the reader runs from here on."""
+    """Follow the cells that the reader runs from here on, and show sidlib's warnings as notes."""
     if shell := get_ipython():
         shell.events.register("pre_run_cell", _before_cell)
+        if not building():  # in the build a warning goes to stderr, and so fails the chapter
+            logging.getLogger("sidlib").addHandler(_NOTES)
 
 
 def note(text: str) -> None:
