@@ -17,7 +17,7 @@ from sidlib.io.audio import rms
 from sidlib.io.weights import SHIPPED, Weights, shipped
 from sidlib.models import embedder, network
 from sidlib.models.directions import PRIOR, fit_directions
-from sidlib.models.supervector import unit
+from sidlib.models.supervector import dispersion, unit
 from sidlib.recipes import model as models
 from sidlib.recipes import scoring
 from sidlib.recipes.base import Example
@@ -84,6 +84,32 @@ def test_directions_match_scikit_learn(rng):
     expected = unit(ridge.coef_) @ unit(unit(test) - centre)
     absent = np.vstack([means, np.zeros(40)])[None]
     assert np.allclose(fit_directions(absent, penalty=0.5)(test)[0], [*expected, 0], atol=0.01)
+
+
+@pytest.mark.parametrize("size", [8, 50])
+def test_dispersion_is_the_root_of_one_over_the_ways_in_which_voices_differ(size, rng):
+    voices = np.c_[np.full(200, 30), rng.normal(size=(200, size))]
+    assert dispersion(voices) == pytest.approx(size**-0.5, rel=0.06)
+    assert dispersion(voices[:3]) == 0
+
+
+def test_a_score_must_be_higher_where_strangers_score_higher(model, rng):
+    """Long vectors, and voices that differ in few ways, must each lower a calibrated score."""
+    recipe, test = model.main.recipe, made_up(model, 1, rng)[0].features
+
+    def calibrated(length, ways):
+        def changed(features):
+            vectors = {
+                k: v * (np.arange(v.shape[2]) < ways) for k, v in features.items() if v.ndim == 3
+            }
+            return features | {k: length * unit(v.astype("f")) for k, v in vectors.items()}
+
+        voices = [one._replace(features=changed(one.features)) for one in made_up(model, 40, rng)]
+        quality = recipe.trial(recipe.fit(voices), changed(test), "wide").quality
+        return recipe.calibrator("wide")(np.ones(40), quality).mean()
+
+    assert calibrated(1.0, 150) < 0.8 * calibrated(0.6, 150)
+    assert calibrated(0.6, 15) < 0.9 * calibrated(0.6, 150)
 
 
 def test_whitening_evens_out_the_scatter_within_classes(rng):

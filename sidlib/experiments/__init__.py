@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from sidlib.experiments.verdicts import Claim
 
 PAPERS = ("noyum", "maddage", "tadj")  # each has EXPERIMENTS, results() and claims()
-OURS = ("separator", "voiceprints", "ablations", "embedding", "peers")  # each has EXPERIMENTS
+# Each has EXPERIMENTS.
+OURS = ("separator", "voiceprints", "ablations", "embedding", "collection", "peers")
 
 
 def all_experiments() -> dict[str, "Stored"]:

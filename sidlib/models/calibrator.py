@@ -32,10 +32,11 @@ def threshold(rate: float) -> float:
 def naming_threshold(voices: int, rate: float = STRANGER_RATE) -> float:
     """The score that a stranger passes, against any of `voices`, less often than `rate`.
 
-    The rate is shared out among the voices, with some shares held back: a few voices say little
-    about their domain, so their scores are the least well calibrated.
+    The rate is shared out among the voices, with at least half of the shares held back, since a
+    new domain may be harder than those of the calibrator. With few voices, more are held back:
+    they say little about their domain, so their scores are the least well calibrated.
     """
-    return threshold(_share(rate) / (voices + SPARE_SHARES))
+    return threshold(_share(rate) / (voices + max(voices, SPARE_SHARES)))
 
 
 def quality_measures(voices: Arrays, seconds: float) -> np.ndarray:

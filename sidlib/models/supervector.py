@@ -46,6 +46,19 @@ def crowding(vectors: np.ndarray) -> float:
     return float(pairs / max(1, len(units) ** 2 - len(units)))
 
 
+def dispersion(vectors: np.ndarray) -> float:
+    """The deviation of the cosines between centred rows; zero if there are fewer than four.
+
+    It is large if the rows differ in only a few ways, so that some must lie close together.
+    """
+    count = len(vectors)
+    if count < 4:
+        return 0.0
+    centred = unit(unit(vectors) - unit(vectors).mean(axis=0))
+    cosines = (centred @ centred.T)[np.triu_indices(count, 1)]
+    return float(cosines.std() * np.sqrt((count - 1) / (count - 3)))
+
+
 def class_means(vectors: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """The mean vector of each of the classes 0 ... V - 1."""
     return np.stack([vectors[classes == one].mean(axis=0) for one in range(classes.max() + 1)])

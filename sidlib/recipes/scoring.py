@@ -11,13 +11,14 @@ import numpy as np
 
 from sidlib.arrays import Arrays, nest, unnest
 from sidlib.models.directions import PRIOR, Directions, fit_directions
-from sidlib.models.supervector import crowding
+from sidlib.models.supervector import crowding, dispersion
 from sidlib.recipes.judge import BANDS, MIN_ENROL_SECONDS, is_narrow
 
 BLOCK = 64
 PENALTIES = {"embedding": 1.0, "supervector": 0.5}  # of the ridge regression
 TOP = 0.99  # the highest cosine that counts, so that its inverse hyperbolic tangent is finite
-SPREADING = 6  # the quality measures that set a stranger's spread; crowding moves only the mean
+SPREADING = 12  # the quality measures that set a stranger's spread; crowding moves only the mean
+LENGTHS = (0.3, 1.6)  # a vector's length counts within the range that the calibrator has met
 PLAIN_SHARE = 0.3  # of a voice's plain copy that is added to each disturbed one
 
 
@@ -28,7 +29,7 @@ class Trials(NamedTuple):
     ----------
     embedding, supervector : shape (V,)
         That part's cosine with each voice, in the copy that suits it best.
-    quality : shape (V, 8)
+    quality : shape (V, 14)
         What the calibrator needs to know of each trial.
     """
 
@@ -47,15 +48,28 @@ def has_wide_band(voice: Arrays) -> bool:
     return not is_narrow(voice) or voice["wide/seconds"].sum() >= 2 * MIN_ENROL_SECONDS
 
 
+def log_lengths(rows: Arrays) -> np.ndarray:
+    """The log length of each row's two vectors, (rows, 2).
+
+    A mean of windows is long if the windows agree, as when one sitting repeats the same words.
+    The cosine hides that, though strangers then score higher too.
+    """
+    lengths = [np.linalg.norm(rows[part][:, 0].astype(np.float32), axis=1) for part in PENALTIES]
+    return np.log(np.clip(lengths, *LENGTHS)).T
+
+
 def _enrol_block(voices: Sequence[Arrays], own: int, band: str) -> Arrays:
     """Fit to all these voices, and keep the result for the last `own` of them."""
     present = np.array([band == "phone" or has_wide_band(voice) for voice in voices])
     names = unnest(band, voices[0])
     rows = {name: np.concatenate([voice[f"{band}/{name}"] for voice in voices]) for name in names}
+    plain = [rows[part][present, 0].astype(np.float32) for part in PENALTIES]
     block = {
         "seconds": rows["seconds"][-own:],
+        "lengths": log_lengths(rows)[-own:],
         "count": present.sum(keepdims=True),
-        "crowding": np.array([crowding(rows[p][present, 0].astype("f")) for p in PENALTIES]),
+        "crowding": np.array([crowding(vectors) for vectors in plain]),
+        "dispersion": np.array([dispersion(vectors) for vectors in plain]),
     }
     for part, penalty in PENALTIES.items():
         means = rows[part].swapaxes(0, 1).astype(np.float32) * present[:, None]
@@ -82,6 +96,7 @@ def enrol(state: Arrays, voices: Sequence[Arrays], changed: Collection[int]) -> 
 def compare(state: Arrays, test: Arrays, band: str) -> Trials:
     """Try one row of a band's features against every voice."""
     found, short = [], (1 + test["seconds"]) ** -0.5
+    (lengths,) = log_lengths(test)
     for number in range(-(-len(state["wide"]) // BLOCK)):
         block = unnest(f"{band}/{number}", state)
         cosines = [
@@ -90,7 +105,11 @@ def compare(state: Arrays, test: Arrays, band: str) -> Trials:
         ]
         brief = (1 + block["seconds"]) ** -0.5
         doubt = PRIOR / (block["count"] + PRIOR)  # the share of the domain that centring leaves
-        shared = (doubt * one for one in (1, doubt, *block["crowding"]))
-        columns = np.broadcast_arrays(1, short, brief, short * brief, *shared)
+        trust = np.maximum(0, block["count"] - 3) / (block["count"] + 3)  # in the dispersion
+        columns = np.broadcast_arrays(
+            *(1, short, brief, short * brief, *lengths, *block["lengths"].T),
+            *(doubt, doubt**2, trust, trust * np.log(block["dispersion"].sum() + 0.01)),
+            *(doubt * block["crowding"])[:, None],
+        )
         found.append((*cosines, np.column_stack(columns)))
     return Trials(*map(np.concatenate, zip(*found, strict=True)))

@@ -26,7 +26,7 @@ Batch = Callable[[np.random.Generator], tuple[np.ndarray, np.ndarray]]
 class Plan:
     """How the network is sized and trained."""
 
-    steps: int = 4200
+    steps: int = 10000
     batch: int = 128
     width: int = 192
     margin: float = 0.2

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -22,11 +21,18 @@ from sidlib.recipes.singer import Singer
 from sidlib.recipes.speaker import Speaker
 from sidlib.recipes.voiceprint import Voice
 from sidlib.training import augment, channels, speaker, speech
-from sidlib.training.voiceprint import Person, calibrate, fit_embeddings, fit_supervectors
+from sidlib.training.voiceprint import (
+    Domain,
+    Person,
+    calibrate_on,
+    fit_embeddings,
+    fit_supervectors,
+)
 
 CLIP = 8 * 16000
 LEAST_CLEAR = 0.2  # the share of a clip in which the voice must be clear
-SUNG_SHARE, STEPS, RATE = 0.35, 900, 3e-3  # of the crops, the rest being speech
+SUNG_SHARE, STEPS, RATE = 0.4, 3000, 3e-3  # of the crops, the rest being speech
+MIXES = 3  # of each solo singer, over different music
 
 
 def singers() -> tuple[speech.People, speech.People]:
@@ -58,7 +64,7 @@ def _over(audio: np.ndarray, music: Sequence[np.ndarray], rng: np.random.Generat
 
 
 def _clips(
-    own: Sequence[Recording], music: Sequence[np.ndarray], seconds: float
+    own: Sequence[Recording], music: Sequence[np.ndarray], seconds: float, mixes: int = 1
 ) -> list[np.ndarray]:
     """Somebody's first recordings as clips of songs, with music added to those that have none."""
     rng = np.random.default_rng([*own[0].person.encode()])
@@ -70,15 +76,33 @@ def _clips(
     else:
         audio = speaker.spoken(own, seconds)
     clips = np.array_split(audio, max(1, round(len(audio) / CLIP)))
-    return clips if produced else [_over(clip, music, rng) for clip in clips]
+    return clips if produced else [_over(clip, music, rng) for clip in clips * mixes]
 
 
 def separated(
-    recipe: Singer, music: Sequence[np.ndarray], seconds: float, own: Sequence[Recording]
+    recipe: Singer,
+    music: Sequence[np.ndarray],
+    seconds: float,
+    mixes: int,
+    own: Sequence[Recording],
 ) -> list[Voice]:
     """What the separator makes of somebody's `_clips`, where it finds a voice."""
-    voices = (recipe.find_voice(clip) for clip in _clips(own, music, seconds))
+    voices = (recipe.find_voice(clip) for clip in _clips(own, music, seconds, mixes))
     return [voice for voice in voices if voice.clear.mean() > LEAST_CLEAR]
+
+
+def material(
+    recipe: Singer,
+    music: Sequence[np.ndarray],
+    people: speech.People,
+    *,
+    seconds: float,
+    mixes: int,
+    jobs: int | None,
+) -> list[list[Voice]]:
+    """Each person's `separated` clips, if there are any."""
+    work = partial(separated, recipe, music, seconds, mixes)
+    return [*filter(None, parallel_map(work, [*people.values()], jobs=jobs))]
 
 
 def _magnitudes(voices: Sequence[Voice], speed: float) -> np.ndarray:
@@ -119,12 +143,12 @@ def train_network(
 def background_clips(
     sung: Sequence[Sequence[Voice]], spoken: Sequence[Sequence[Voice]]
 ) -> list[tuple[int, Voice]]:
-    """All the singers' clips, and those of every second speaker who has several."""
-    people = [*sung, *[own for own in spoken if len(own) > 1][::2]]
+    """Some clips of each singer, and of every second speaker who has several."""
+    people = [*(own[:30] for own in sung), *[own[:3] for own in spoken if len(own) > 1][::2]]
     return [(number, voice) for number, own in enumerate(people) for voice in own]
 
 
-def calibration_people() -> dict[str, speech.People]:
+def calibration_domains() -> list[Domain]:
     """The training songs of two development protocols, and solo voices to put over music."""
     listed = {"mir1k": mir1k.mir1k_18(), "emotify": emotify.songs()}
     songs = {
@@ -133,10 +157,13 @@ def calibration_people() -> dict[str, speech.People]:
     }
     solo = {p: [replace(one, mix=None) for one in own] for p, own in songs["mir1k"].items()}
     digits = speech.corpora()["arabic-digits"][1]
-    return songs | {"solo": solo, "ravdess": singers()[1], "digits": digits}
+    plain = [Domain(people) for people in (*songs.values(), solo, singers()[1], digits)]
+    return [*plain, Domain(songs["emotify"], 1.12), Domain(solo, 0.82)]
 
 
-def person(recipe: Singer, music: Sequence[np.ndarray], own: Sequence[Recording]) -> Person:
+def person(
+    recipe: Singer, music: Sequence[np.ndarray], speed: float, own: Sequence[Recording]
+) -> Person:
     """Clips to enrol on and clips to test, through a separator that has not learned the voice."""
     for names, path in zip(mir1k.SINGER_FOLDS, mir1k.SEPARATORS, strict=True):
         if own[0].corpus == "mir1k" and own[0].label in names:
@@ -144,8 +171,8 @@ def person(recipe: Singer, music: Sequence[np.ndarray], own: Sequence[Recording]
     if own[0].mix:
         clips = [one.load() for one in catalogue.complete(folds.first(own, 70))]
     else:
-        clips = _clips(own, music, 180 if own[0].corpus == "emotify" else 60)
-    features = [analyse(recipe, [clip]) for clip in clips]
+        clips = _clips(own, music, 300 if own[0].corpus == "emotify" else 60)
+    features = [analyse(recipe, [resample(clip, sr=speed, to=1)]) for clip in clips]
     half = len(features) * 3 // 5
     return Person(features[:half], [features[half:]])
 
@@ -154,15 +181,12 @@ def train(out: Path, *, jobs: int | None = None) -> None:
     """Retrain this whenever `speaker` or the separator changes."""
     blank, music, start = Singer(background=Weights({})), accompaniments(), Speaker()
     import_module("sidlib.training.tensors")  # if PyTorch is missing, say so before the long work
-    sung, spoken = (
-        [*filter(None, parallel_map(partial(separated, blank, music, most), people, jobs=jobs))]
-        for people, most in (([*singers()[0].values()], 200), ([*speech.teachers().values()], 20))
-    )
+    sung = material(blank, music, singers()[0], seconds=200, mixes=MIXES, jobs=jobs)
+    spoken = material(blank, music, speech.teachers(), seconds=40, mixes=1, jobs=jobs)
     layers, losses = train_network(sung, spoken, start.network)
     clips = background_clips(sung, spoken)
     recipe = fit_supervectors(Singer(background=Weights({"losses": losses})), clips)
     recipe = fit_embeddings(recipe, layers, clips)
-    work, aside = partial(person, recipe, music), calibration_people().values()
-    recipe = calibrate(recipe, [list(parallel_map(work, [*p.values()], jobs=jobs)) for p in aside])
+    recipe = calibrate_on(recipe, partial(person, recipe, music), calibration_domains(), jobs)
     learned = {*singers()[0], *start.background.people("learned_from")}
-    recipe.background.recording(learned_from=learned, calibrated_on=chain(*aside)).save(out)
+    recipe.background.recording(learned_from=learned).save(out)

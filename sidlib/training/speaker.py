@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from sidlib.arrays import Arrays
-from sidlib.corpora import catalogue, emotify, folds, for_training, librispeech
+from sidlib.corpora import arabic_digits, catalogue, emotify, folds, for_training, librispeech
 from sidlib.features.disturb import coloured_noise, in_room
 from sidlib.features.trimming import trim
-from sidlib.io.audio import accompany
+from sidlib.io.audio import accompany, resample
 from sidlib.io.recordings import Recording
 from sidlib.io.weights import Weights
 from sidlib.parallel import parallel_map
@@ -21,7 +21,13 @@ from sidlib.recipes.base import analyse
 from sidlib.recipes.speaker import Speaker
 from sidlib.recipes.voiceprint import Voice
 from sidlib.training import augment, speech
-from sidlib.training.voiceprint import Person, calibrate, fit_embeddings, fit_supervectors
+from sidlib.training.voiceprint import (
+    Domain,
+    Person,
+    calibrate_on,
+    fit_embeddings,
+    fit_supervectors,
+)
 
 WINDOW = 4 * 16000
 PLACES = ("as it is", "moved", "moved", "moved", "noise", "noise", "room", "music")
@@ -122,15 +128,28 @@ def background_clips(recipe: Speaker) -> list[tuple[int, Voice]]:
     ]
 
 
-def calibration_people() -> dict[str, speech.People]:
-    """Those set aside from each corpus, and the enrolment chapters of `librispeech-29`."""
+def calibration_domains() -> list[Domain]:
+    """Those set aside from each corpus, and the enrolment chapters of `librispeech-29`.
+
+    The Arabic speakers also say the digits in one order. Two domains are also played far too
+    fast or slowly, to stand for voices unlike any that the network has heard.
+    """
     aside = {name: people for name, (_, people) in speech.corpora().items() if people}
-    return aside | {"librispeech": {c[0].person: c for c in librispeech.librispeech_29().enrol}}
+    readers = {chapter[0].person: chapter for chapter in librispeech.librispeech_29().enrol}
+    said = sorted(arabic_digits.words(), key=lambda word: (word.group, word.text))
+    digits = {name: [w for w in said if w.person == name] for name in aside["arabic-digits"]}
+    plain = [Domain(people) for people in (*aside.values(), readers, digits)]
+    return [*plain, Domain(digits, 1.35), Domain(readers, 0.72)]
 
 
-def person(recipe: Speaker, music: Sequence[np.ndarray], own: Sequence[Recording]) -> Person:
-    """Stretches of 2 to 16 s to enrol on; and tests of 1 to 8 s, as they are and elsewhere."""
-    audio, rng = spoken(own, 50), np.random.default_rng(len(own))
+def person(
+    recipe: Speaker, music: Sequence[np.ndarray], speed: float, own: Sequence[Recording]
+) -> Person:
+    """Stretches of up to 24 s to enrol on; and tests of up to 14 s, as they are and elsewhere."""
+    audio, rng = spoken(own, 80), np.random.default_rng(len(own))
+    if speed != 1:  # and everybody moves to the same new place
+        played = resample(audio, sr=speed, to=1)
+        audio = _moved(played, "moved", music, np.random.default_rng(round(100 * speed)))
 
     def cut(signal: np.ndarray, shares: Sequence[float]) -> list[Arrays]:
         parts = np.split(signal, (len(signal) * np.array(shares)).astype(int))
@@ -139,7 +158,7 @@ def person(recipe: Speaker, music: Sequence[np.ndarray], own: Sequence[Recording
     enrol, test = np.split(audio, [len(audio) * 3 // 5])
     places = [rng.choice(PLACES[1:6]), rng.choice(PLACES[4:])]
     moved = [cut(_moved(test[: 2 * WINDOW], place, music, rng), [0.5]) for place in places]
-    plain = cut(test, [0.1, 0.3, 0.55])
+    plain = cut(test, [0.07, 0.22, 0.55])
     return Person(cut(enrol, [0.15, 0.5]), [one for one in (plain, plain, *moved) if one])
 
 
@@ -150,8 +169,6 @@ def train(out: Path, *, jobs: int | None = None) -> None:
     blank = Speaker(background=Weights({"losses": losses}))
     clips = background_clips(blank)
     recipe = fit_embeddings(fit_supervectors(blank, clips), layers, clips[::2])
-    work, aside = partial(person, recipe, music()), calibration_people().values()
-    corpora = [parallel_map(work, list(people.values()), jobs=jobs) for people in aside]
-    recipe = calibrate(recipe, [[p for p in people if p.enrol and p.tests] for people in corpora])
+    recipe = calibrate_on(recipe, partial(person, recipe, music()), calibration_domains(), jobs)
     learned = {*speech.teachers(), *(one.person for one in sounds())}
-    recipe.background.recording(learned_from=learned, calibrated_on=chain(*aside)).save(out)
+    recipe.background.recording(learned_from=learned).save(out)

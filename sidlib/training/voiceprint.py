@@ -1,18 +1,21 @@
 """Fitting what a `Voiceprint` needs around its network: mixtures, projections and calibrators."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from sidlib.arrays import Arrays, nest
+from sidlib.io.recordings import Recording
 from sidlib.io.weights import Weights
 from sidlib.models import network
 from sidlib.models.calibrator import fit_calibrator
 from sidlib.models.gmm import fit_mixture
 from sidlib.models.supervector import class_means, supervectors
+from sidlib.parallel import parallel_map
 from sidlib.recipes.base import Example, join
 from sidlib.recipes.judge import BANDS
 from sidlib.recipes.scoring import SPREADING
@@ -72,6 +75,13 @@ def fit_embeddings(
     return recipe
 
 
+class Domain(NamedTuple):
+    """People who might be enrolled together, and the speed at which they are played."""
+
+    people: Mapping[str, Sequence[Recording]]
+    speed: float = 1
+
+
 class Person(NamedTuple):
     """The features of somebody's short stretches of audio: those to enrol on, and those to test."""
 
@@ -107,7 +117,7 @@ def impostor_trials(
 
 
 def calibrate(
-    recipe: Voiceprint, corpora: Sequence[Sequence[Person]], *, rounds: int = 100
+    recipe: Voiceprint, corpora: Sequence[Sequence[Person]], *, rounds: int = 150
 ) -> Voiceprint:
     """Give `recipe` its calibrators, from people whom nothing else in it has learned from."""
     for band in BANDS:
@@ -117,3 +127,19 @@ def calibrate(
         )
         recipe = _with(recipe, nest(f"{band}/calibrator", calibrator._asdict()))
     return recipe
+
+
+def calibrate_on(
+    recipe: Voiceprint,
+    person: Callable[[float, Sequence[Recording]], Person],
+    domains: Sequence[Domain],
+    jobs: int | None,
+) -> Voiceprint:
+    """`calibrate` on each `person` of these domains, and record who they were."""
+    found = (
+        parallel_map(partial(person, speed), [*people.values()], jobs=jobs)
+        for people, speed in domains
+    )
+    recipe = calibrate(recipe, [[p for p in people if p.enrol and p.tests] for people in found])
+    names = {name for domain in domains for name in domain.people}
+    return replace(recipe, background=recipe.background.recording(calibrated_on=names))
