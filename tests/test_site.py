@@ -149,6 +149,18 @@ def test_an_equation_clears_its_number_and_shrinks_only_a_little(page, tmp_path,
     assert beside if terms == 3 else number["y"] >= drawn["y"] + drawn["height"]
 
 
+def test_no_line_starts_with_the_punctuation_after_a_symbol(page):
+    visit(page, "svm", PHONE)
+    drops = page.evaluate("""() => [...document.querySelectorAll('p span.math')].flatMap(maths => {
+        const box = maths.querySelector('svg').getBoundingClientRect(), mark = new Range();
+        if (box.width > 120 || !/^[.,]/.test(maths.nextSibling?.data ?? '')) return [];
+        mark.setStart(maths.nextSibling, 0);
+        mark.setEnd(maths.nextSibling, 1);
+        return [mark.getBoundingClientRect().left < box.left];
+    })""")
+    assert len(drops) > 20 and not any(drops)
+
+
 def test_a_phone_shows_each_verdict_on_a_labelled_card(page):
     visit(page, "claims", PHONE)
     rows = page.locator("table:has(th:text-is('Ours'), th p:text-is('Ours')) tbody tr")

@@ -1,12 +1,25 @@
 // Fit equations and tables to the width of the page.
 (() => {
   const SMALLEST = 0.75; // of an equation's size, which leaves its letters as large as 12 px text
+  const SHORT = 20; // ex; longer maths in a sentence may need a phone's whole line
   const CRAMPED = { width: 500, rowHeight: 170 }; // pixels
 
   // The style sheet shrinks an equation that is too wide. This sets where it stops.
   function limitShrinking(svg) {
     const width = svg.getAttribute("width");
     if (width.endsWith("ex")) svg.style.minWidth = `${SMALLEST * parseFloat(width)}ex`;
+  }
+
+  // A browser may break a line between a symbol and the punctuation that follows it.
+  function keepPunctuation(maths) {
+    const after = maths.nextSibling, marks = after?.data?.match(/^[.,;:?!)’]+/)?.[0];
+    const width = maths.querySelector("svg")?.getAttribute("width");
+    if (!marks || !(parseFloat(width) < SHORT)) return;
+    const both = document.createElement("span");
+    both.style.whiteSpace = "nowrap";
+    after.splitText(marks.length);
+    maths.before(both);
+    both.append(maths, after);
   }
 
   // Give each cell a copy of its column's heading, which shows when the table is stacked.
@@ -45,6 +58,7 @@
   addEventListener("DOMContentLoaded", async () => {
     await window.MathJax?.startup?.promise;
     document.querySelectorAll("mjx-container > svg").forEach(limitShrinking);
+    document.querySelectorAll("span.math").forEach(keepPunctuation);
     for (const table of document.querySelectorAll("article table:is(.table, .dataframe)")) {
       label(table);
       watch(table);
