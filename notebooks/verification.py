@@ -383,8 +383,8 @@ check(
 # count equally:
 #
 # $$\begin{aligned}
-# C_\text{llr} = {} & \tfrac12\operatorname*{mean}_\text{targets}\,\log_2(1 + e^{-s}) \\
-# & + \tfrac12\operatorname*{mean}_\text{impostors}\,\log_2(1 + e^{s}).
+# C_\text{llr} = {} & \tfrac12\,\operatorname*{mean}_\text{targets}\,\log_2(1 + e^{-s}) \\
+# & + \tfrac12\,\operatorname*{mean}_\text{impostors}\,\log_2(1 + e^{s}).
 # \end{aligned}$$ (verification-llr-cost)
 #
 # A system that always scores 0, and so admits that it knows nothing, costs one bit.

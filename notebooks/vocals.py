@@ -684,6 +684,7 @@ check(
     min(scores["segments"].low, unseen.low) > scores["paper"].high,
     "sidlib vocals clearly beats the paper's detector",
 )
+check(lead.value > 0, "The network adds to the smoothed ratio")
 show.glue("vocals-paper", scores["paper"], ".1%")
 show.glue("vocals-ratio-score", scores["smoothed ratio"], ".1%")
 show.glue("vocals-best", scores["segments"], ".1%")
