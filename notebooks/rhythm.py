@@ -409,7 +409,7 @@ show.figure(
 # %%
 def place_beats(e, P, stiffness):
     """The frames of the beats, and the totals C."""
-    d = np.arange(round(3 * P / 4), round(4 * P / 3) + 1)
+    d = np.arange(round(4 * P / 3), round(3 * P / 4) - 1, -1)  # longest first
     price = stiffness * np.log(d / P) ** 2
     C, previous = np.zeros(len(e)), np.zeros(len(e), int)
     for t in range(len(e)):
