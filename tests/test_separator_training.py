@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sidlib.corpora import starter
+from sidlib.corpora import mir1k, starter
 from sidlib.io.audio import accompany, rms
-from sidlib.io.weights import shipped
+from sidlib.io.weights import Weights, shipped
 from sidlib.metrics.separation import nsdr, sdr
 from sidlib.models import network
 from sidlib.separation import separate
@@ -63,7 +63,7 @@ def test_the_loss_is_the_log_of_the_masks_error(stems):
     assert found.item() == pytest.approx(expected, abs=1e-3)
 
 
-def test_both_stages_learn_and_eight_bits_keep_what_they_learned(stems):
+def test_the_first_two_stages_learn_and_eight_bits_keep_what_they_learned(stems):
     pytest.importorskip("torch")
     voice, music = stems
 
@@ -77,3 +77,30 @@ def test_both_stages_learn_and_eight_bits_keep_what_they_learned(stems):
     assert 1 < gain(first) < gain(second) - 0.5
     assert second.keys() == shipped("separator").keys() - {"learned_from"}
     assert first.recording().digest == digest
+
+
+@pytest.mark.parametrize("back", [0, 1])
+def test_a_later_stage_goes_on_from_both_networks_and_may_move_back(stems, back):
+    pytest.importorskip("torch")
+    stage = separator.THIRD._replace(steps=2, batch=1, rate=1e-4, back=back)
+    pools = studio.Pools.alike([stems[0]], [stems[1]])
+    old = network.restore(shipped("separator"))
+    new = network.restore(separator.refine(shipped("separator"), pools, stage=stage))
+    for name in ("input.bias", "band/input.bias"):
+        assert (1 - back) * 1e-4 <= np.abs(new[name] - old[name]).max() <= (1 - back) * 0.01 + 1e-7
+
+
+def test_each_stage_teaches_the_next_and_a_fold_stops_early(monkeypatch, tmp_path):
+    def later_stage(teacher, material, stage, jobs):
+        return Weights({"steps": np.append(teacher["steps"], stage.steps)})
+
+    held_out = []
+    monkeypatch.setattr(separator, "gather", lambda singers=(), jobs=None: held_out.append(singers))
+    monkeypatch.setattr(separator, "fit", lambda _: Weights({"steps": np.zeros(0)}))
+    monkeypatch.setattr(separator, "later_stage", later_stage)
+    separator.train(tmp_path / "all.npz")
+    separator.train_fold_1(tmp_path / "fold.npz")
+    whole, fold = (Weights.load(tmp_path / f"{n}.npz")["steps"].tolist() for n in ("all", "fold"))
+    assert whole == [separator.SECOND.steps, separator.THIRD.steps]
+    assert fold == [separator.SECOND_OF_FOLDS.steps]
+    assert held_out == [(), mir1k.SINGER_FOLDS[1]]
