@@ -48,7 +48,7 @@ class Judge(Recipe):
         return network.restore(self.background)
 
     def calibrator(self, band: str) -> Calibrator:
-        """The calibrator of one of the `BANDS`."""
+        """The calibrator that is stored under this name, such as one of the `BANDS`."""
         return Calibrator(**unnest(f"{band}/calibrator", self.background))
 
     def score(self, state: Arrays, features: Arrays, text: str = "") -> np.ndarray:

@@ -19,6 +19,7 @@ PENALTIES = {"embedding": 1.0, "supervector": 0.5}  # of the ridge regression
 TOP = 0.99  # the highest cosine that counts, so that its inverse hyperbolic tangent is finite
 SPREADING = 12  # the quality measures that set a stranger's spread; crowding moves only the mean
 LENGTHS = (0.3, 1.6)  # a vector's length counts within the range that the calibrator has met
+FEW = 2  # so few voices say nothing of their domain, and have a calibrator of their own
 PLAIN_SHARE = 0.3  # of a voice's plain copy that is added to each disturbed one
 
 
@@ -41,6 +42,11 @@ class Trials(NamedTuple):
         """The raw scores: both cosines by Fisher's transformation, the supervector's weighted."""
         embedding, supervector = np.arctanh(np.clip([self.embedding, self.supervector], -TOP, TOP))
         return embedding + weight * supervector
+
+
+def calibrator_for(band: str, voices: int) -> str:
+    """The name of the calibrator for a band in which so many voices are enrolled."""
+    return f"{band}/few" if voices <= FEW else band
 
 
 def has_wide_band(voice: Arrays) -> bool:

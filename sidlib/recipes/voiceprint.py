@@ -22,6 +22,7 @@ from sidlib.recipes.base import Example
 from sidlib.recipes.judge import BANDS, WINDOW_SECONDS, Judge, by_voice, is_narrow, voiced_seconds
 
 SKETCH_SIZE = 384  # so many numbers of a supervector are enough to see a copy
+FEW_FRAMES = 20
 BATCH = 4  # windows that the network reads at once, to stay in the processor's cache
 
 
@@ -37,9 +38,14 @@ class Voice(NamedTuple):
         seconds = len(self.signal) / envelope.RATE
         return np.array_split(array, max(1, round(seconds / WINDOW_SECONDS)))
 
-    def band_power(self) -> np.ndarray:
-        """The network's spectrogram, with long pauses shortened."""
-        return spectrogram.without_pauses(spectrogram.band_power(self.signal), self.sounding)
+    def band_power(self, *, faint: bool = False) -> np.ndarray:
+        """The network's spectrogram, with long pauses shortened.
+
+        Frames in which the voice is not clear count as pauses, unless the `faint` ones are wanted
+        or there are hardly any others.
+        """
+        kept = self.sounding if faint or self.clear.sum() <= FEW_FRAMES else self.clear
+        return spectrogram.without_pauses(spectrogram.band_power(self.signal), kept)
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,7 @@ class Voiceprint(Judge):
     frame: ClassVar[int]
     weight: ClassVar[float]  # of the supervector in a raw score, where the embedding has 1
     copies: ClassVar[int] = 1  # in which a voice's wide band is enrolled, the plain one included
+    span: ClassVar[int] = 1  # windows whose statistics are summed into one supervector
 
     testing: bool = False
 
@@ -92,6 +99,8 @@ class Voiceprint(Judge):
 
     def supervector(self, statistics: np.ndarray, band: str) -> np.ndarray:
         """The windows' mean supervector, less the centre and the nuisance directions."""
+        spans = np.array_split(statistics, max(1, round(len(statistics) / self.span)))
+        statistics = np.array([span.sum(axis=0) for span in spans])
         frames, nuisance = statistics[..., 0].sum(axis=1) + 1e-6, self.arrays[f"{band}/nuisance"]
         vector = frames / frames.sum() @ supervector.supervectors(statistics)
         vector -= self.arrays[f"{band}/centre"]
@@ -172,9 +181,9 @@ class Voiceprint(Judge):
         for band, voices in zip(BANDS, (wide, ~wide), strict=True):
             if voices.any():
                 found = self.trial(state, features, band)
-                scores[voices] = self.calibrator(band)(found.fused(self.weight), found.quality)[
-                    voices
-                ]
+                count = wide.sum() if band == "wide" else len(wide)
+                calibrator = self.calibrator(scoring.calibrator_for(band, count))
+                scores[voices] = calibrator(found.fused(self.weight), found.quality)[voices]
         return scores
 
 

@@ -109,13 +109,18 @@ def _magnitudes(voices: Sequence[Voice], speed: float) -> np.ndarray:
     from sidlib.training.embedder import packed
 
     played = (one._replace(signal=resample(one.signal, sr=speed, to=1)) for one in voices)
-    return packed(np.vstack([power / loud_power(power) for power in map(Voice.band_power, played)]))
+    powers = (one.band_power(faint=True) for one in played)
+    return packed(np.vstack([power / loud_power(power) for power in powers]))
 
 
 def train_network(
     sung: Sequence[Sequence[Voice]], spoken: Sequence[Sequence[Voice]], start: Arrays
 ) -> tuple[Arrays, np.ndarray]:
-    """Train the layers `start` further. Speech is raised and drawn out, to be more like song."""
+    """Train the layers `start` further. Speech is raised and drawn out, to be more like song.
+
+    So few singers are soon learned by heart, so the result is the mean of the weights before and
+    after (Wortsman et al. 2022).
+    """
     from sidlib.training import embedder
 
     songs, talk = (
@@ -137,7 +142,8 @@ def train_network(
 
     everybody = embedder.Pool.of([*songs.magnitudes, *talk.magnitudes])
     layers = embedder.resume(start, everybody)
-    return layers, embedder.fit(layers, batch, len(everybody.chances), plan)
+    losses = embedder.fit(layers, batch, len(everybody.chances), plan)
+    return {name: (start[name] + layers[name]) / 2 for name in start}, losses
 
 
 def background_clips(

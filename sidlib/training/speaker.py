@@ -30,6 +30,8 @@ from sidlib.training.voiceprint import (
 )
 
 WINDOW = 4 * 16000
+# With each calibration corpus left out in turn, this halved the share of its strangers named.
+WIDENING = 1.1
 PLACES = ("as it is", "moved", "moved", "moved", "noise", "noise", "room", "music")
 
 
@@ -169,6 +171,7 @@ def train(out: Path, *, jobs: int | None = None) -> None:
     blank = Speaker(background=Weights({"losses": losses}))
     clips = background_clips(blank)
     recipe = fit_embeddings(fit_supervectors(blank, clips), layers, clips[::2])
-    recipe = calibrate_on(recipe, partial(person, recipe, music()), calibration_domains(), jobs)
+    work = partial(person, recipe, music())
+    recipe = calibrate_on(recipe, work, calibration_domains(), jobs, widening=WIDENING)
     learned = {*speech.teachers(), *(one.person for one in sounds())}
     recipe.background.recording(learned_from=learned).save(out)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from sidlib.models.supervector import class_means, supervectors
 from sidlib.parallel import parallel_map
 from sidlib.recipes.base import Example, join
 from sidlib.recipes.judge import BANDS
-from sidlib.recipes.scoring import SPREADING
+from sidlib.recipes.scoring import SPREADING, calibrator_for
 from sidlib.recipes.voiceprint import Voice, Voiceprint
 
 MIXTURE_FRAMES = 250_000
@@ -117,15 +118,24 @@ def impostor_trials(
 
 
 def calibrate(
-    recipe: Voiceprint, corpora: Sequence[Sequence[Person]], *, rounds: int = 150
+    recipe: Voiceprint,
+    corpora: Sequence[Sequence[Person]],
+    *,
+    rounds: int = 150,
+    widening: float = 1,
 ) -> Voiceprint:
-    """Give `recipe` its calibrators, from people whom nothing else in it has learned from."""
-    for band in BANDS:
-        trials = [t for one in corpora for t in impostor_trials(recipe, one, band, rounds=rounds)]
-        calibrator = fit_calibrator(
-            *map(np.concatenate, zip(*trials, strict=True)), spreading=SPREADING
-        )
-        recipe = _with(recipe, nest(f"{band}/calibrator", calibrator._asdict()))
+    """Give `recipe` its calibrators, from people whom nothing else in it has learned from.
+
+    Beyond a few voices, strangers' spread is taken to be `widening` times what was found.
+    """
+    trials: dict[str, list[tuple[np.ndarray, ...]]] = {}
+    for band, people in product(BANDS, corpora):
+        for trial in impostor_trials(recipe, people, band, rounds=rounds):
+            trials.setdefault(calibrator_for(band, len(trial[0])), []).append(trial)
+    for name, own in trials.items():
+        fitted = fit_calibrator(*map(np.concatenate, zip(*own, strict=True)), spreading=SPREADING)
+        fitted.spread[0] += np.log(widening if name in BANDS else 1)
+        recipe = _with(recipe, nest(f"{name}/calibrator", fitted._asdict()))
     return recipe
 
 
@@ -134,12 +144,15 @@ def calibrate_on(
     person: Callable[[float, Sequence[Recording]], Person],
     domains: Sequence[Domain],
     jobs: int | None,
+    *,
+    widening: float = 1,
 ) -> Voiceprint:
     """`calibrate` on each `person` of these domains, and record who they were."""
     found = (
         parallel_map(partial(person, speed), [*people.values()], jobs=jobs)
         for people, speed in domains
     )
-    recipe = calibrate(recipe, [[p for p in people if p.enrol and p.tests] for people in found])
+    corpora = [[one for one in people if one.enrol and one.tests] for people in found]
+    recipe = calibrate(recipe, corpora, widening=widening)
     names = {name for domain in domains for name in domain.people}
     return replace(recipe, background=recipe.background.recording(calibrated_on=names))
