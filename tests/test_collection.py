@@ -44,8 +44,8 @@ def files(tmp_path_factory):
 
 def test_compare_is_symmetric_and_right(run, files):
     for other, verdict in (((0, 1), "same"), ("call", "same"), ((1, 0), "different")):
-        there = run("compare", files[0, 0], files[other], *SPEAKER)
-        assert there == run("compare", files[other], files[0, 0], *SPEAKER)
+        there = run("compare", files[0, 2], files[other], *SPEAKER)
+        assert there == run("compare", files[other], files[0, 2], *SPEAKER)
         assert there[0] == 0 and there[1][0].split("\t")[0] == verdict
 
 
@@ -143,7 +143,7 @@ def synthetic(voices, takes, domain, seed=0):
         for row, vector in zip(
             rows, common**0.5 * shared + (1 - common) ** 0.5 * noisy, strict=True
         ):
-            row |= {f"{band}/{part}": vector[None, None] for band in ("wide", "phone")}
+            row |= {f"{band}/{part}": vector[None, None] / size**0.5 for band in ("wide", "phone")}
     seconds = ("total", "sounding", "voiced", "wide/seconds", "phone/seconds")
     return [row | dict.fromkeys(seconds, np.array([8.0])) | {"narrow": np.zeros(1)} for row in rows]
 
@@ -157,14 +157,14 @@ def test_a_shared_domain_neither_joins_voices_nor_splits_one(voices, takes, doma
 
 
 def test_similarities_come_in_the_order_of_pdist_whatever_the_block(monkeypatch):
-    rows, settings = synthetic(3, 3, 0.2), collection.SETTINGS["speech"]
+    rows = synthetic(3, 3, 0.2)
     rows[4]["narrow"] = rows[4]["total"]
     alone = [
-        collection.similarities(rows, settings, np.array(pair), 0)[0]
+        collection.similarities(rows, np.array(pair), np.zeros(2))[0]
         for pair in combinations(range(9), 2)
     ]
     monkeypatch.setattr(collection, "BLOCK", 4)
-    assert np.allclose(collection.similarities(rows, settings, np.arange(9), 0), alone, atol=1e-5)
+    assert np.allclose(collection.similarities(rows, np.arange(9), np.zeros(9)), alone, atol=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -91,7 +91,7 @@ def test_timelines_of_several_files_and_in_every_form(run, trained, duet):
 
 def test_csv_keeps_text_as_text_and_numbers_as_numbers(run, trained, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write(Path("@a.wav"), speech(0, 9)), write(Path("quiet.wav"), np.zeros(32000))
+    write(Path("@a.wav"), speech(0, 9, 9.0)), write(Path("quiet.wav"), np.zeros(32000))
     named, quiet = csv.DictReader(run("identify", trained, "@a.wav", "quiet.wav", "--csv")[1])
     scores = sidlib.load_model(trained).identify("@a.wav").scores
     second, first = sorted(scores, key=scores.get)[-2:]
@@ -126,12 +126,12 @@ def test_a_plot_shows_names_as_typed_and_replaces_nothing(run, model, duet, tmp_
 @pytest.mark.parametrize("seed", range(5))
 def test_the_best_path_is_the_best_of_all_paths(seed):
     rng = np.random.default_rng(seed)
-    gains, costs = rng.normal(size=(6, 3)), rng.uniform(0, 1.5, 6)
+    gains, cost = rng.normal(size=(6, 3)), rng.uniform(0, 1.5)
 
     def earned(path):
-        return gains[range(6), path].sum() - costs[1:][np.diff(path) != 0].sum()
+        return gains[range(6), path].sum() - cost * np.count_nonzero(np.diff(path))
 
-    assert tuple(timeline.best_path(gains, costs)) == max(product(range(3), repeat=6), key=earned)
+    assert tuple(timeline.best_path(gains, cost)) == max(product(range(3), repeat=6), key=earned)
 
 
 def test_steps_cover_short_pauses_and_meet_in_their_middle():
@@ -139,10 +139,9 @@ def test_steps_cover_short_pauses_and_meet_in_their_middle():
         np.array([[1, 2.5], [3.5, 4], [9, 10.0]]),
         timeline.Settings(window=2, pause=2),
     )
-    steps, windows, after_pause = timeline.cut(voiced, settings)
+    steps, windows = timeline.cut(voiced, settings)
     assert steps.tolist() == [[1, 2], [2, 3], [3, 4], [9, 10]]
     assert windows.tolist() == [[1, 2.5], [1.5, 3.5], [2.5, 4], [9, 10]]
-    assert after_pause.tolist() == [True, False, True, True]
 
 
 def test_the_experiment_counts_every_second_once():

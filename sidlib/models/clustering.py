@@ -6,36 +6,14 @@ first, and the centring and the threshold follow the count.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
-SAMPLE, ROUNDS = 1000, 3  # the recordings on which the voices are counted, and how many times
+SAMPLE, ROUNDS = 1000, 2  # the recordings on which the voices are counted, and how many times
 
-# For the chosen recordings and a share of centring, each pair's similarity, in `pdist`'s order.
-Similarities = Callable[[np.ndarray, float], np.ndarray]
-
-
-class Rule(NamedTuple):
-    """Where to stop merging.
-
-    Attributes
-    ----------
-    strict
-        The threshold of the first count: a similarity that two voices seldom reach in any domain.
-    base, slope, growth
-        Later thresholds: `base`, plus `slope` times the mean similarity between groups, plus
-        `growth` times the logarithm of the count, since among more voices some are more alike.
-    trusting, centring
-        The counts of further voices at which half of that mean, and of the centre, is used.
-    """
-
-    strict: float
-    base: float
-    slope: float
-    growth: float
-    trusting: float
-    centring: float
+# Each pair's similarity among the chosen recordings, in `pdist`'s order, about a centre that is
+# their sum with the given weights.
+Similarities = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def average_linkage(similarities: np.ndarray, threshold: float) -> np.ndarray:
@@ -59,20 +37,44 @@ def effective_count(groups: np.ndarray) -> float:
     return float(len(groups) ** 2 / np.square(np.bincount(groups)).sum())
 
 
-def find_groups(similarities: Similarities, count: int, rule: Rule) -> np.ndarray:
-    """The group of each of `count` recordings, numbered from 0 in order of appearance."""
+def find_groups(
+    similarities: Similarities,
+    count: int,
+    prior: float,
+    *,
+    strict: float = 0.05,
+    trusted: float = 7,
+    margin: float = 0.06,
+    reach: float = 1.05,
+) -> np.ndarray:
+    """The group of each of `count` recordings, numbered from 0 in order of appearance.
+
+    Parameters
+    ----------
+    prior
+        The threshold for a collection with too few voices to show how alike its strangers are.
+    strict
+        What is added to `prior` for the first count.
+    trusted
+        With so many further voices, the collection's own centre and threshold get half the weight.
+    margin, reach
+        Its own threshold is the mean similarity between groups, plus `margin`, plus `reach` times
+        their deviation times the root of the log count: among more voices, some are more alike.
+    """
     sample = np.sort(np.random.default_rng(0).permutation(count)[:SAMPLE])
     first, second = np.triu_indices(len(sample), 1)
-    share, threshold = 0.0, rule.strict
-    pairs = similarities(sample, share)
+    weights, threshold = np.zeros(count), prior + strict
+    pairs = similarities(sample, weights[sample])
     for _ in range(ROUNDS):
         groups = average_linkage(pairs.copy(), threshold)
         if (voices := effective_count(groups)) == 1:
             break
-        trust, share = (1 / (1 + (x / (voices - 1)) ** 2) for x in (rule.trusting, rule.centring))
-        pairs = similarities(sample, share)
-        between = pairs[groups[first] != groups[second]].mean()
-        threshold = rule.base + rule.slope * trust * between + rule.growth * np.log(voices)
+        trust, sizes = 1 / (1 + (trusted / (voices - 1)) ** 2), np.bincount(groups)
+        weights[sample] = trust / sizes[groups] / len(sizes)  # each group counts once
+        pairs = similarities(sample, weights[sample])
+        between = pairs[groups[first] != groups[second]]
+        own = between.mean() + margin + reach * between.std() * np.sqrt(np.log(voices))
+        threshold = (1 - trust) * prior + trust * own
     return average_linkage(
-        pairs if count == len(sample) else similarities(np.arange(count), share), threshold
+        pairs if count == len(sample) else similarities(np.arange(count), weights), threshold
     )

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from sidlib.arrays import Arrays
+from sidlib.arrays import Arrays, unnest
 from sidlib.errors import InputError
 from sidlib.models.calibrator import threshold
-from sidlib.models.clustering import Rule, find_groups
+from sidlib.models.clustering import find_groups
 from sidlib.models.supervector import unit
 from sidlib.recipes.answers import Comparison
 from sidlib.recipes.base import Example
@@ -20,32 +21,36 @@ from sidlib.recipes.singer import Singer
 from sidlib.recipes.speaker import Speaker
 from sidlib.recipes.voiceprint import Voiceprint, pooled
 
-PARTS = {"embedding": 0.4, "supervector": 0.6}  # each one's share of a cosine
+PARTS = ("embedding", "supervector")  # a similarity is the mean of their cosines
 NO_GROUP = 0
 BLOCK = 500  # rows of similarities at a time
 
 
-class Settings(NamedTuple):
-    """How recordings are grouped.
+class Prior(NamedTuple):
+    """The similarity that strangers seldom reach, from what one recording shows.
 
     Attributes
     ----------
-    noise
-        For each of the `PARTS`, the seconds of voice at which its vector is half noise. Noise
-        shrinks the cosines of short recordings, and they are scaled back up.
-    phone
-        A further gain for cosines in the telephone band.
+    base, brevity
+        It is lower for brief recordings, whose noise shrinks every cosine.
+    length, shortest
+        It grows with the log length of an embedding that is longer than `shortest`, which marks
+        voices or words unlike those that the network learned from.
     """
 
-    noise: tuple[float, float]
-    phone: float
-    rule: Rule
+    base: float
+    brevity: float
+    length: float
+    shortest: float
+
+    def __call__(self, row: Arrays) -> float:
+        own = unnest("phone" if is_narrow(row) else "wide", row)
+        length = max(np.linalg.norm(own["embedding"].astype(float)), self.shortest)
+        noise = (1 + own["seconds"][0]) ** -0.5
+        return float(self.base - self.brevity * noise + self.length * np.log(length))
 
 
-SETTINGS = {
-    "speech": Settings((2, 6), 1.2, Rule(0.42, 0.21, 0.8, 0.01, 2, 6)),
-    "song": Settings((2, 6), 1.1, Rule(0.5, 0.23, 0.8, 0.01, 2, 6)),
-}
+PRIORS = {"speech": Prior(0.6, 0.84, 0.7, 1.0), "song": Prior(0.63, 1.05, 0.5, 0.3)}
 
 
 class _PlainSinger(Singer):
@@ -128,12 +133,8 @@ def pair_score(recipe: Voiceprint, a: Arrays, b: Arrays) -> float:
 
 def vector(features: Arrays) -> np.ndarray:
     """One row of features as a unit vector. The wide band is zero if the audio lacks it."""
-    parts = [
-        unit(features[f"{band}/{part}"][0, 0].astype(np.float32)) * share**0.5
-        for band in BANDS
-        for part, share in PARTS.items()
-    ]
-    return unit(np.concatenate(parts))
+    parts = (features[f"{band}/{part}"][0, 0] for band in BANDS for part in PARTS)
+    return unit(np.concatenate([unit(one.astype(np.float32)) for one in parts]))
 
 
 def embed(
@@ -161,27 +162,25 @@ def embed(
     return np.array(list(map(vector, found)) or np.zeros((0, 0)), np.float32)
 
 
-def _scaled(rows: Sequence[Arrays], band: str, centring: float, settings: Settings) -> np.ndarray:
+def _centred(rows: Sequence[Arrays], band: str, weights: np.ndarray) -> np.ndarray:
     """Vectors whose dot products are the similarities in a band; zero for those who lack it."""
-    seconds = np.concatenate([row[f"{band}/seconds"] for row in rows])[:, None]
-    heard, parts = seconds > 0, []
-    for (part, share), noise in zip(PARTS.items(), settings.noise, strict=True):
+    heard = np.concatenate([row[f"{band}/seconds"] for row in rows]) > 0
+    weights = (weights * weights.sum() / (weights @ heard + 1e-12)).astype(np.float32)
+    parts = []
+    for part in PARTS:
         vectors = unit(np.array([row[f"{band}/{part}"][0, 0] for row in rows], np.float32))
-        vectors -= centring * vectors.sum(axis=0) / max(1, heard.sum())
-        gain = share * (1 + noise / (seconds + 1)) * (settings.phone if band == "phone" else 1)
-        vectors *= heard * np.sqrt(gain / (np.vecdot(vectors, vectors)[:, None] + 1e-12))
+        vectors -= weights @ vectors
+        vectors *= (heard / np.sqrt(len(PARTS) * np.vecdot(vectors, vectors) + 1e-12))[:, None]
         parts.append(vectors)
     return np.hstack(parts)
 
 
-def similarities(
-    features: Sequence[Arrays], settings: Settings, chosen: np.ndarray, centring: float
-) -> np.ndarray:
+def similarities(features: Sequence[Arrays], chosen: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each pair's similarity: in the telephone band if either has no more, else in the wide."""
     rows = [features[number] for number in chosen]
     narrow = np.array(list(map(is_narrow, rows)))
-    wide = _scaled(rows, "wide", centring, settings)
-    phone = _scaled(rows, "phone", centring, settings) if narrow.any() else wide[:, :0]
+    wide = _centred(rows, "wide", weights)
+    phone = _centred(rows, "phone", weights) if narrow.any() else wide[:, :0]
     pairs, done = np.empty(len(rows) * (len(rows) - 1) // 2), 0
     for start in range(0, len(rows), BLOCK):
         block = slice(start, start + BLOCK)
@@ -195,12 +194,12 @@ def similarities(
 
 def group(recipe: Voiceprint, features: Iterable[Arrays]) -> list[int]:
     """`cluster`, given the rows that `describe` gives."""
-    rows, settings = list(features), SETTINGS[recipe.kind]
+    rows = list(features)
     heard = np.array(list(map(recipe.can_judge, rows)), bool)
     numbers = np.full(len(rows), NO_GROUP)
     if voiced := [rows[number] for number in np.flatnonzero(heard)]:
-        pairs = partial(similarities, voiced, settings)
-        numbers[heard] = 1 + find_groups(pairs, len(voiced), settings.rule)
+        prior = fmean(map(PRIORS[recipe.kind], voiced))
+        numbers[heard] = 1 + find_groups(partial(similarities, voiced), len(voiced), prior)
     return numbers.tolist()
 
 

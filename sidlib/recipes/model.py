@@ -23,7 +23,7 @@ from sidlib.recipes.decision import TOO_LITTLE_VOICE, decide, judge_for
 from sidlib.recipes.extraction import Audio, Features, extract, extract_each, listed, refuse
 from sidlib.recipes.judge import Judge, by_voice, is_narrow
 from sidlib.recipes.modelfile import Part
-from sidlib.recipes.timeline import RATE, SETTINGS, Timeline, follow
+from sidlib.recipes.timeline import RATE, Timeline, follow
 
 CONDENSE_EVERY = 256  # recordings, so that training never holds the features of all
 
@@ -117,7 +117,6 @@ class Model:
             threshold=naming_threshold(len(self.voices), rate),
             score=score,
             identify=lambda turn: self.identify(extract(recipes, RATE, turn), rate=rate),
-            settings=SETTINGS[self._judge.kind],
         )
         return next(parallel_map(work, [audio], jobs=jobs))
 

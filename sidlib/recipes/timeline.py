@@ -33,22 +33,21 @@ class Settings(NamedTuple):
         A shorter gap in the voice belongs to the turns beside it.
     bar
         The share of the naming threshold above which a window's score speaks for a voice.
-    change, change_at_pause
-        What a change of voice costs, in calibrated score: in mid-phrase, and at a pause.
+    change
+        What a change of voice costs, in calibrated score.
     heard
         The most of a turn's audio on which it is identified.
     """
 
     step: float = 1.0
     window: float = 2.0
-    pause: float = 2.0
-    bar: float = 0.55
-    change: float = 3.0
-    change_at_pause: float = 2.0
+    pause: float = 3.0
+    bar: float = 0.5
+    change: float = 1.5
     heard: float = 30.0
 
 
-SETTINGS = {"speech": Settings(), "song": Settings()}
+SETTINGS = Settings()
 
 
 class Turn(NamedTuple):
@@ -90,12 +89,12 @@ class Timeline:
         return iter(self.turns)
 
 
-def cut(voiced: np.ndarray, settings: Settings) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Steps that cover the voice and its short pauses, their windows, and which follow a pause.
+def cut(voiced: np.ndarray, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+    """Steps that cover the voice and its short pauses, and the window around each.
 
     The middle of each short pause is the edge of a step, since voices tend to change there.
     """
-    steps, windows, first = [], [], []
+    steps, windows = [], []
     for start, end in bridge(voiced, gap=settings.pause):
         own = voiced[(voiced[:, 0] >= start) & (voiced[:, 1] <= end)]
         edges = [start, *(own[:-1, 1] + own[1:, 0]) / 2, end]
@@ -104,19 +103,18 @@ def cut(voiced: np.ndarray, settings: Settings) -> tuple[np.ndarray, np.ndarray,
             steps.append(np.column_stack([times[:-1], times[1:]]))
             around = steps[-1].mean(axis=1)[:, None] + settings.window * np.array([-0.5, 0.5])
             windows.append(around.clip(start, end))
-            first += [True] + [False] * (len(times) - 2)
     nothing = np.zeros((0, 2))
-    return np.vstack([nothing, *steps]), np.vstack([nothing, *windows]), np.array(first, bool)
+    return np.vstack([nothing, *steps]), np.vstack([nothing, *windows])
 
 
-def best_path(gains: np.ndarray, costs: np.ndarray) -> np.ndarray:
+def best_path(gains: np.ndarray, cost: float) -> np.ndarray:
     """The state at each step that earns most of `gains`, (steps, states), by Viterbi's method.
 
-    Changing state on entering a step has that step's cost.
+    Each change of state has that `cost`.
     """
     total, states = np.zeros(gains.shape[1]), np.arange(gains.shape[1])
     origins, path = np.zeros(gains.shape, int), np.zeros(len(gains), int)
-    for step, (gain, cost) in enumerate(zip(gains, costs, strict=True)):
+    for step, gain in enumerate(gains):
         origins[step] = np.where(total >= total.max() - cost, states, total.argmax())
         total = np.maximum(total, total.max() - cost) + gain
     state = total.argmax()
@@ -148,7 +146,7 @@ def follow(
     threshold: float,
     score: Callable[[np.ndarray], np.ndarray],
     identify: Callable[[np.ndarray], Identification],
-    settings: Settings,
+    settings: Settings = SETTINGS,
 ) -> Timeline:
     """The timeline of a recording, whose samples wait in a temporary file meanwhile.
 
@@ -175,13 +173,12 @@ def follow(
             needed = f"at least {MIN_SECONDS} s of audio are needed"
             raise InputError(f"{name_of(audio)}: too short; {needed}")
         voiced = bridge(np.vstack(spans))
-        steps, windows, after_pause = cut(voiced, settings)
+        steps, windows = cut(voiced, settings)
         scored = progress(thread_map(score, map(read, windows)), total=len(steps), title="Scoring")
         scores = np.reshape(list(scored), (len(steps), len(voices)))
 
-        gains = np.nan_to_num(scores - settings.bar * threshold)
-        costs = np.where(after_pause, settings.change_at_pause, settings.change)
-        path = best_path(np.pad(gains, ((0, 0), (1, 0))), costs)  # a stranger gains nothing
+        gains = np.nan_to_num(scores - settings.bar * threshold)  # and a stranger gains nothing
+        path = best_path(np.pad(gains, ((0, 0), (1, 0))), settings.change)
         runs = np.split(steps, np.flatnonzero(np.diff(path)) + 1) if len(steps) else []
 
         def middle(run: np.ndarray) -> np.ndarray:
