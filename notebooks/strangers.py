@@ -1,302 +1,1106 @@
-# ---
-# jupyter:
-#   kernelspec:
-#     display_name: Python 3
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # (strangers)=
 # # Saying "unknown"
 #
 # So far, every test has belonged to an enrolled voice. Outside an experiment, most voices are
-# strangers, and the top score goes to somebody all the same. How can a model know that it has not
-# heard a voice before, when the user has given it no strangers to learn from?
-#
-# ```{note}
-# The rates come from stored scores on the public corpora. The example and the checks were
-# computed in this build, from the starter corpus, whose voices also helped to fit the calibrator.
-# ```
+# *strangers*, whom nobody enrolled, and the top score goes to somebody all the same. How can a model
+# know that it has not heard a voice before, when its user has given it no strangers to learn from?
 
-# %% tags=["hide-input"]
+# %% tags=["parameters"]
+audio = ""  # the path of your own recording; empty for the book's stranger
+start = None  # in seconds; None takes the loudest stretch of your recording
+seconds = 8.0  # how much of it to use
+rate = 0.05  # p, the share of strangers that identify may name
+verify_rate = 0.01  # the share of false claims that verify may accept
+
+# %% [markdown]
+# We enrol an English voice and a French voice. Here are two new recordings, and the model's answers.
+# It gives a name only if its top score passes a *threshold*.
+
+# %% tags=["remove-input"]
+from collections import Counter
+
 import matplotlib.pyplot as plt
 import numpy as np
-from scipy.stats import norm
 
 import sidlib
-from sidlib.arrays import unnest
 from sidlib.book import display as show
-from sidlib.book import findings
-from sidlib.book.findings import view
+from sidlib.book.checks import check
+from sidlib.book.diagrams import pipeline
+from sidlib.book.findings import CONDITIONS, DEVELOPMENT, TESTS, percent, view
+from sidlib.book.inputs import excerpt
 from sidlib.corpora import starter
-from sidlib.models import calibrator
-from sidlib.recipes.base import analyse
+from sidlib.io.weights import shipped
+from sidlib.recipes import make_recipe
+from sidlib.recipes.base import Example, analyse, join
+from sidlib.recipes.scoring import FEW, calibrator_for
+from sidlib.training.speaker import WIDENING
 
 show.setup()
+sr = 16000
+french, italian = (starter.voices([name])[9] for name in starter.PLAYABLE[1:3])
+stranger, source = excerpt(
+    audio, italian, seconds=seconds, start=start, shortest=1
+)
+clips = {"The French voice": french.load()[: 8 * sr], "A stranger": stranger}
+show.listen(clips, sr=sr, source=[french, source])
 
-# %%
-model = sidlib.train(starter.voices(["asterisk-en", "asterisk-fr"], takes=4), "speaker", jobs=1)
-enrolled, stranger = (starter.voices([name])[9] for name in ("asterisk-fr", "asterisk-it"))
-assert model.identify(enrolled).label == "asterisk-fr"
-assert model.identify(stranger).label is None
-
-# %% tags=["hide-input"]
-clips = {"Named asterisk-fr": enrolled.load()[:64000], "Unknown": stranger.load()[:64000]}
-show.listen(clips, sr=16000, source=[enrolled, stranger])
+two = sidlib.train(
+    starter.voices(starter.PLAYABLE[:2], takes=3), "speaker", jobs=1
+)
+answers = [two.identify(clip, rate=rate) for clip in clips.values()]
+show.table(
+    ["Recording", "Top score", "Threshold", "Answer"],
+    [
+        [
+            name,
+            f"{one.score:.1f}",
+            f"{one.threshold:.1f}",
+            one.label or "unknown",
+        ]
+        for name, one in zip(clips, answers, strict=True)
+    ],
+)
+check(answers[0].label == french.label, "The French voice is named")
+check(answers[1].label is None, "The stranger is unknown")
 
 # %% [markdown]
+# This chapter derives that score and that threshold. Then it measures how often they go wrong.
+#
 # ## Why one threshold will not do
 #
-# We could name the top voice when its raw score ({ref}`voiceprints`) passes a fixed value. But what a
-# stranger scores depends on the circumstances. If everybody was recorded through one microphone, or in a
-# language that the background has never met, all voiceprints share a component and all scores rise. A
-# longer recording has less noise in its voiceprint, and so a larger cosine with everything that it
-# resembles. With many voices enrolled, the ridge regression cancels what they share; with one, it cannot.
+# We could name the top voice whenever its raw score $r$ {eq}`embedding-fusion` passes a fixed value.
+# But what a stranger scores depends on the circumstances, as a toy case shows. Suppose that we have
+# tried strangers in two circumstances, and seen two scores in each.
 #
-# These circumstances can be measured without a single stranger. For a trial against voice $v$ we gather
-# such *quality measures* in a vector $\mathbf{c}$:
+# | Circumstance | Strangers' scores | Mean | Standard deviation |
+# |:--|:--|:--|:--|
+# | Everybody has their own microphone | −0.1 and 0.1 | 0 | 0.1 |
+# | Everybody shares a microphone | 0 and 0.4 | 0.2 | 0.2 |
 #
-# | Quality measure | Measured as |
-# |:--|:--|
-# | How consistent the voice is | The mean raw score of its own training rows, each left out |
-# | How alike the enrolled voices are | The mean cosine between two of them |
-# | How unlike the background they are | The mean log Kullback–Leibler divergence between a voice's shares $N_m / \sum_m N_m$ and the weights $\pi_m$ |
-# | How little audio there is | $1/\sqrt{1 + \text{seconds}}$, for the test and for the enrolment |
-# | How few voices there are | $1/V$, and whether $V = 1$ |
+# Now a recording scores 0.3. With separate microphones, that is three standard deviations above the
+# strangers' mean, so the recording is hardly a stranger's. With a shared microphone, it is half a
+# standard deviation above the mean, which is quite ordinary. The same raw score calls for two
+# different answers.
 #
-# A constant 1 completes the vector.
+# So we shall measure every score in standard deviations above the strangers' mean, *for its own
+# circumstances*. Turning raw scores into scores with a known meaning is called *calibration*, and
+# {numref}`strangers-pipeline` shows its steps. A *trial* is one recording, the *test*, tried against one
+# enrolled voice. The numbers that describe a trial's circumstances are its *quality measures*.
+
+# %% tags=["remove-input"]
+show.figure(
+    "strangers-pipeline",
+    pipeline(
+        ["(Raw score r)", "(Quality measures q)"],
+        ["", "Predict a stranger's mean and spread"],
+        "Subtract the mean, and divide by the spread",
+        "(Standardised score u)",
+        "Correct the tail",
+        "(Calibrated score s)",
+        "Compare the best voice's score with a threshold",
+        "(A name, or “unknown”)",
+    ),
+    caption="From a trial's raw score to an answer. The steps from the raw score to the calibrated score make up the *calibrator*.",
+    alt="A flow chart. Quality measures predict a stranger's mean and spread, which standardise the raw score. Its tail is corrected, and a threshold gives the answer.",
+)
+
+# %% [markdown]
+# (strangers-measures)=
+# ## Measuring the circumstances
 #
+# We measure five circumstances, and none of them needs a stranger. Recall that the
+# {ref}`last chapter <embedding-scoring>` describes a recording by two vectors, an embedding and a
+# supervector. Where a measure is taken of both, we mark the two results with "e" and "s".
+#
+# ### How much audio there is
+#
+# A vector made from a short recording is mostly noise, and noise shrinks its cosine with everything
+# that it resembles. The noise in a mean falls with the square root of the amount of data. So if a voice
+# sounds for $\tau$ seconds, we measure the recording's *shortness* by
+#
+# $$n = \frac{1}{\sqrt{1 + \tau}}.$$
+#
+# The 1 keeps $n$ finite for the shortest recordings. We write $n$ for the test, and $n'$ for the enrolled
+# voice. A test of 3 s has $n = 1/2$, and an enrolment of 24 s has $n' = 1/5$.
+#
+# ### How long the vectors are
+#
+# Seconds do not tell the whole story. A recording's vector is a mean over windows of a few seconds. If
+# two windows give (1, 0) and (0, 1), their mean has the length 0.71. If both give (1, 0), the length is 1.
+# So a vector is long when its windows agree.
+#
+# Windows agree because they hold one voice, but also when they hold the same words in the same room. If
+# everybody recites the same digits, averaging no longer removes the words, and strangers score higher.
+# The cosine divides by the lengths, and so hides this warning. We therefore keep the logarithm of each
+# length: $\ell_\text{e}$ and $\ell_\text{s}$ for the test, and $\ell'_\text{e}$ and $\ell'_\text{s}$ for
+# the enrolled voice. A length below 0.3 or above 1.6 counts as that limit, so that an odd recording
+# cannot lead the calibrator far from what it has seen.
+#
+# ### How many voices are enrolled
+#
+# A stranger often shares a language or a microphone with the enrolled voices, which raises the
+# stranger's scores. Centring {eq}`embedding-centre` removes the share $V/(V + 4)$ of what $V$ enrolled
+# voices have in common. The share that is left is
+#
+# $$d = \frac{4}{V + 4}.$$
+#
+# Centring on few voices also lowers the cosines of an unrelated stranger, and that effect too grows
+# with $d$. Voices are centred in blocks of at most 64, so in these measures $V$ counts one block.
+#
+# ### How much the enrolled voices share
+#
+# The *crowding* $k$ is the mean cosine between two different enrolled voices, before centring. With
+# only one voice, we take it as zero. Only the share $d$ of what the voices have in common survives
+# centring, so the measures are the products $d\,k_\text{e}$ and $d\,k_\text{s}$.
+#
+# ### In how many ways the enrolled voices differ
+#
+# The network has learned many ways in which its training voices differ. Voices of an unfamiliar kind
+# may differ in only a few of those ways, and then some of them must lie close together. To see why,
+# take two random directions in $D$ dimensions. Turn the axes so that the first direction is
+# $(1, 0, \dots, 0)$. The cosine is then the first coordinate of the second direction. The $D$ squared
+# coordinates add up to 1, and none is special, so each has the mean $1/D$. The cosine has the mean 0,
+# and therefore the standard deviation
+#
+# $$1/\sqrt{D}.$$ (strangers-dimensions)
+#
+# With 100 dimensions, a cosine of 0.5 is five standard deviations from the mean. With 4, it is ordinary.
+#
+# The enrolled voices are strangers to each other, so their cosines show this spread. We scale their
+# vectors to length 1, subtract the mean of those, and find the cosine of every pair. The *dispersion* is
+#
+# $$\Delta = \operatorname{std}(\text{cosines})\,\sqrt{\frac{V - 1}{V - 3}}.$$ (strangers-dispersion)
+#
+# Here "std" is the standard deviation. The root is a rule of thumb, which enlarges an estimate that rests
+# on few voices: it is 1.7 for four voices, and 1.06 for twenty. Below four voices we set $\Delta = 0$. We
+# also trust the dispersion more as the voices grow in number, with a weight that rises from 0 toward 1:
+#
+# $$w = \frac{\max(0, V - 3)}{V + 3}.$$
+#
+# Both kinds of vector go into one measure, in which the 0.01 keeps the logarithm finite:
+#
+# $$g = w \log(\Delta_\text{e} + \Delta_\text{s} + 0.01).$$
+#
+# ### The fourteen measures
+#
+# The calibrator will take weighted sums of the measures. A constant 1 gives those sums an offset, and the
+# products $n n'$ and $d^2$ let them bend. In all, a trial has these fourteen quality measures:
+#
+# $$\begin{aligned}
+# \mathbf{q} = (&1,\; n,\; n',\; n n', \\
+# &\ell_\text{e},\; \ell_\text{s},\; \ell'_\text{e},\; \ell'_\text{s}, \\
+# &d,\; d^2,\; w,\; g, \\
+# &d\,k_\text{e},\; d\,k_\text{s}).
+# \end{aligned}$$ (strangers-quality)
+#
+# Let us enrol five voices, and compute $\mathbf{q}$ for `stranger`, the second recording at the top of
+# the page. The matrix `Q` has a row for each of the five trials. We print the first trial's row.
+
+# %%
+import numpy as np
+
+import sidlib
+from sidlib.book.checks import agrees, check
+from sidlib.corpora import starter
+from sidlib.recipes.base import analyse
+
+five = ["asterisk-en", "asterisk-fr", "asterisk-ru"]
+five += ["tuxpaint-ca", "tuxpaint-el"]
+model = sidlib.train(starter.voices(five, takes=2), "speaker", jobs=1)
+recipe, state = model.judge.recipe, model.judge.state
+enrolled = [one.features for one in model.judge.examples]
+test = analyse(recipe, [stranger])
+band = "wide" if test["wide/seconds"].any() else "phone"
+
+
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def pairs(vectors):
+    """The cosine of each pair of different rows."""
+    cosines = unit(vectors) @ unit(vectors).T
+    return cosines[np.triu_indices(len(vectors), 1)]
+
+
+def dispersion(vectors):
+    V, centred = len(vectors), unit(vectors) - unit(vectors).mean(axis=0)
+    return pairs(centred).std() * np.sqrt((V - 1) / (V - 3))
+
+
+def vector(features, kind):
+    return features[f"{band}/{kind}"][0, 0].astype(float)
+
+
+def describe(features):
+    """A recording's shortness, and the log lengths of its two vectors."""
+    lengths = [np.linalg.norm(vector(features, kind)) for kind in kinds]
+    shortness = (1 + features[f"{band}/seconds"][0]) ** -0.5
+    return shortness, np.log(np.clip(lengths, 0.3, 1.6))
+
+
+kinds, V = ("embedding", "supervector"), len(enrolled)
+both = [np.array([vector(one, kind) for one in enrolled]) for kind in kinds]
+d, w = 4 / (V + 4), max(0, V - 3) / (V + 3)
+g = w * np.log(dispersion(both[0]) + dispersion(both[1]) + 0.01)
+k = np.array([pairs(vectors).mean() for vectors in both])
+n, ell = describe(test)
+Q = np.array(
+    [
+        [1, n, n_v, n * n_v, *ell, *ell_v, d, d**2, w, g, *(d * k)]
+        for n_v, ell_v in map(describe, enrolled)
+    ]
+)
+for line in np.split(Q[0].round(2), [4, 8, 12]):
+    print(line)
+trial = recipe.trial(state, test, band)
+agrees(Q, trial.quality, "sidlib's quality measures", tol=1e-4)
+
+# %% [markdown]
 # ## The calibrator
 #
-# Suppose that a stranger's raw score $r$ is Gaussian, with a mean and a log standard deviation that are
-# both linear in the quality measures. Then
+# ### A stranger's mean and spread
 #
-# $$
-# u = \frac{r - \mathbf{a}^\top \mathbf{c}}{\exp(\mathbf{b}^\top \mathbf{c})}
-# $$ (strangers-standard)
+# Suppose that a stranger's raw score is Gaussian. Let its mean $\mu$ be a weighted sum of the quality
+# measures. Its standard deviation $\sigma$, which we also call its *spread*, must be positive, so we
+# make the logarithm of $\sigma$ a weighted sum:
 #
-# is standard normal for strangers, whatever the circumstances. We fit $\mathbf{a}$ and $\mathbf{b}$ once,
-# on *impostor trials*: enrol a few training voices at random, try the others, and repeat. The log-likelihood of
-# those trials is $-\sum (\mathbf{b}^\top\mathbf{c} + u^2/2)$ plus a constant. For a fixed $\mathbf{b}$,
-# maximising it is weighted least squares in $\mathbf{a}$. Its gradient in $\mathbf{b}$ is
-# $\sum (u^2 - 1)\,\mathbf{c}$, so we move $\mathbf{b}$ along the regression of $u^2 - 1$ on $\mathbf{c}$,
-# and take turns until both settle. A planted answer is recovered:
+# $$\begin{aligned}
+# \mu &= \mathbf{a}^\top \mathbf{q}, \\
+# \log\sigma &= \mathbf{b}^\top \mathbf{q}.
+# \end{aligned}$$
+#
+# The *standardised score* is then
+#
+# $$u = \frac{r - \mu}{\sigma}.$$ (strangers-standard)
+#
+# For strangers, $u$ is *standard normal* in every circumstance: Gaussian, with the mean 0 and the
+# standard deviation 1. In sidlib the last two entries of $\mathbf{b}$ are fixed at zero, so crowding
+# moves a stranger's mean but not the spread.
+#
+# ### Fitting the weights
+#
+# We find $\mathbf{a}$ and $\mathbf{b}$ once, beforehand, from *impostor trials*. We take people whom
+# the network did not learn from, enrol some of them at random, and try the others as strangers. We
+# repeat that many times, with 1 to 28 voices and with different lengths of audio.
+#
+# The best weights are those that make the observed scores likeliest. Trial $i$ has the Gaussian density
+#
+# $$\frac{1}{\sigma_i\sqrt{2\pi}} \exp(-u_i^2/2).$$
+#
+# We treat the trials as independent, so the *likelihood* $P$ is the product of their densities. Take its
+# logarithm, put $\mathbf{b}^\top\mathbf{q}_i$ for $\log\sigma_i$, and drop the constant:
+#
+# $$\log P = -\sum_i \bigl(\mathbf{b}^\top\mathbf{q}_i + u_i^2/2\bigr).$$ (strangers-likelihood)
+#
+# We improve $\mathbf{a}$ and $\mathbf{b}$ by turns. **With $\mathbf{b}$ fixed,** only the terms $u_i^2$
+# depend on $\mathbf{a}$, so the best $\mathbf{a}$ minimises
+#
+# $$\sum_i \frac{(r_i - \mathbf{a}^\top\mathbf{q}_i)^2}{\sigma_i^2}.$$
+#
+# That is a least-squares fit, in which the trials with a small spread count most. It can be solved
+# exactly.
+#
+# **With $\mathbf{a}$ fixed,** there is no exact solution, so we take a step uphill. The score $u_i$ is
+# proportional to $\exp(-\mathbf{b}^\top\mathbf{q}_i)$, so the gradient of $u_i^2$ with respect to
+# $\mathbf{b}$ is $-2u_i^2\,\mathbf{q}_i$. The gradient of $\mathbf{b}^\top\mathbf{q}_i$ is $\mathbf{q}_i$. So the
+# gradient of {eq}`strangers-likelihood` is
+#
+# $$\sum_i (u_i^2 - 1)\,\mathbf{q}_i.$$
+#
+# This makes sense: where $u^2$ is above 1 on average, the spread is too small and should grow. To find
+# how far to go, differentiate once more, which gives
+#
+# $$-2\sum_i u_i^2\,\mathbf{q}_i\mathbf{q}_i^\top.$$
+#
+# Near the answer, $u_i^2$ averages 1, so we put 1 in its place. A small step $\boldsymbol\delta$ in
+# $\mathbf{b}$ then changes the gradient by about
+#
+# $$-2\sum_i \mathbf{q}_i\mathbf{q}_i^\top\boldsymbol\delta.$$
+#
+# At the top of the hill the gradient is zero, so we want this change to cancel the gradient:
+#
+# $$\sum_i \mathbf{q}_i\mathbf{q}_i^\top\boldsymbol\delta = \sum_i \frac{u_i^2 - 1}{2}\,\mathbf{q}_i.$$
+#
+# These are the equations of a least-squares fit of $(u_i^2 - 1)/2$ to the quality measures. To be safe,
+# we take half of that step. Let us fit the toy case, whose two quality measures are the constant 1, and a
+# second number that is 1 for a shared microphone and 0 otherwise.
 
 # %%
-rng = np.random.default_rng(0)
-c = np.column_stack([np.ones(20_000), rng.random(20_000)])
-a, b = np.array([0.02, 0.1]), np.array([-3.0, 0.8])
-r = c @ a + np.exp(c @ b) * rng.normal(size=len(c))
-fitted = calibrator.fit_calibrator(r, c, np.ones(len(c)))
-assert np.allclose(fitted.mean, a, atol=0.005) and np.allclose(fitted.spread, b, atol=0.05)
+from sidlib.models import calibrator
+
+
+def fit(r, Q):
+    b = np.linalg.lstsq(Q, np.full(len(r), np.log(r.std())))[0]
+    for _ in range(25):
+        sigma = np.exp(Q @ b)
+        a = np.linalg.lstsq(Q / sigma[:, None], r / sigma)[0]
+        u = (r - Q @ a) / sigma
+        b += np.linalg.lstsq(Q, (u**2 - 1) / 2)[0] / 2
+    return a, b
+
+
+toy_r = np.array([-0.1, 0.1, 0, 0.4])
+toy_Q = np.array([[1.0, 0], [1, 0], [1, 1], [1, 1]])
+a, b = fit(toy_r, toy_Q)
+print("means:  ", (toy_Q @ a).round(2) + 0)
+print("spreads:", np.exp(toy_Q @ b).round(2))
+theirs = calibrator.fit_calibrator(toy_r, toy_Q, np.ones(4))
+agrees([a, b], [theirs.mean, theirs.spread], "sidlib's fit", tol=1e-3)
+
+# %% tags=["remove-cell"]
+check(
+    np.allclose(
+        [toy_Q @ a, np.exp(toy_Q @ b)],
+        [[0, 0, 0.2, 0.2], [0.1, 0.1, 0.2, 0.2]],
+        atol=1e-3,
+    ),
+    "The fit finds the toy's means and spreads",
+)
 
 # %% [markdown]
-# Real strangers have a longer tail than a Gaussian, because some people do sound alike, and the tail is
-# what matters. So we find the five values of $u$ that the impostor trials exceed as often as a standard
-# normal exceeds −2, 0, 1, 2 and 3, map those values to those five numbers, and interpolate linearly
-# between them. The result is the *calibrated score* $s$, which `singer` and
-# `speaker` report.
+# The fit finds the means and spreads of the toy table. In the real fit, each trial also has the weight
+# $1/\sqrt{V}$, because a test against many voices gives many trials, which would otherwise drown the rest.
+#
+# A fit can learn only from circumstances that it meets. So the impostor trials come from several
+# *domains*, which are groups of people who might be enrolled together. In one domain of `speaker`,
+# everybody says the same digits in the same order. In two others, everybody is played far too fast or too
+# slowly, to stand for voices unlike any that the network has heard. The
+# {ref}`table at the end <strangers-tuning>` lists the domains.
+#
+# One or two voices say almost nothing about their domain. So we fit two calibrators: one to the trials with
+# one or two voices enrolled, and one to all the other trials. A domain that the fit has never met tends to
+# have a wider spread than predicted, so the second calibrator of `speaker` multiplies its $\sigma$ by 1.1.
+#
+# ### Correcting the tail
+#
+# Real strangers are not quite Gaussian. Some people do sound alike, so high scores are more common than
+# a Gaussian predicts. These high scores, the *tail* of the distribution, are just the ones that get a
+# stranger named.
+#
+# A standard normal score exceeds 3 in 0.13% of trials. So we find the value of $u$ that 0.13% of the
+# impostor trials really exceed, and we *rename* that value 3. We do the same for −2, 0, 1 and 2. The
+# five values of $u$ are called *knots*. Between two knots we draw a straight line, and beyond the outer
+# knots we go on with the average slope between the knots for 1 and 3. The result is the *calibrated
+# score* $s$ ({numref}`strangers-knots`). It is the score that `speaker` and `singer` report.
+#
+# Here is the whole calibrator at work on the five trials of `stranger`, with the shipped weights.
 
 # %%
-recipe, state = model.judge.recipe, model.judge.state
-features = analyse(recipe, [stranger.load()])
-r, c = recipe.raw_scores(state, features, "wide")
-shipped = unnest("wide/calibrator", recipe.background)
+a, b, knots = recipe.calibrator(band)
+r = trial.fused(recipe.weight)
+mu, sigma = Q @ a, np.exp(Q[:, :12] @ b)
+u = (r - mu) / sigma
+inside = np.clip(u, knots[0], knots[-1])
+slope = (3 - 1) / (knots[4] - knots[2])
+s = np.interp(inside, knots, [-2, 0, 1, 2, 3]) + slope * (u - inside)
 
-u = (r - c @ shipped["mean"]) / np.exp(c @ shipped["spread"])
-s = np.interp(u, shipped["knots"], [-2, 0, 1, 2, 3])
-assert np.allclose(s, list(model.identify(stranger).scores.values()), atol=1e-3)
+print("voice           r  mean spread     u     s")
+for row in zip(model.voices, r, mu, sigma, u, s, strict=True):
+    print("{} {:5.2f} {:5.2f} {:6.2f} {:5.2f} {:5.2f}".format(*row))
+agrees(s, recipe.calibrated(state, test), "sidlib's scores", tol=1e-3)
+
+# %% tags=["hide-input"]
+check(knots[-1] > 3, "The strangers' tail is longer than a Gaussian's")
+grid = np.linspace(-3, 6, 200)
+bend = calibrator.Calibrator(np.zeros(1), np.zeros(1), knots)
+fig, ax = plt.subplots(figsize=(4.4, 3))
+ax.plot(grid, grid, ":", color="0.4", label="If strangers were Gaussian")
+ax.plot(grid, bend(grid, np.ones((len(grid), 1))), label="The calibrator")
+ax.plot(knots, calibrator.QUANTILES, "o", color="C0")
+ax.set(xlabel="Standardised score u", ylabel="Calibrated score s")
+ax.legend()
+show.figure(
+    "strangers-knots",
+    fig,
+    caption=f"The last step of a calibrator of `speaker`, with its five knots. A standardised score must reach {knots[-1]:.1f} to be as rare as a standard normal score of 3.",
+    alt="A line through five dots, which falls below the diagonal at high scores.",
+)
 
 # %% [markdown]
+# ### Does it work?
+#
+# The fitted weights agree with our reasons for the measures. Take `speaker`, with twenty voices enrolled.
+# If all four vectors are a tenth longer, it expects a spread that is {glue:text}`strangers-longer` wider.
+# And twice the dispersion widens the spread by {glue:text}`strangers-dispersed`.
+#
+# {numref}`strangers-starter` tries both calibrators on twelve starter voices, which did not help to fit them.
+# We enrol one voice or eight, and try the others as strangers, on tests of 2 s and of about 20 s.
+
+# %% tags=["hide-input"]
+wide = recipe.calibrator("wide")
+longer, dispersed = (
+    1.1 ** wide.spread[4:8].sum(),
+    2 ** (wide.spread[11] * 17 / 23),
+)
+check([longer > 1, dispersed > 1], "Length and dispersion widen the spread")
+show.glue("strangers-longer", longer - 1, ".0%")
+show.glue("strangers-dispersed", dispersed - 1, ".0%")
+
+names = sorted({take.label for take in starter.voices()})[:12]
+tester, enrolments = recipe.for_tests(state), []
+tests = {"short": [], "long": []}
+for name in names:
+    first, *others = (take.load() for take in starter.voices([name], takes=3))
+    enrolments.append(analyse(recipe, [first]))
+    tests["short"].append(analyse(tester, [others[0][: 2 * sr]]))
+    tests["long"].append(join([analyse(tester, [one]) for one in others]))
+found = {}
+for count in (1, 8):
+    calibrate = recipe.calibrator(calibrator_for("wide", count))
+    for shift in range(len(names)):
+        order = np.roll(np.arange(len(names)), shift)
+        chosen = enumerate(order[:count])
+        fitted = recipe.fit([Example(enrolments[v], i, "") for i, v in chosen])
+        for length, own in tests.items():
+            trials = found.setdefault(f"{count} enrolled, {length}", [])
+            for v in order[count:]:
+                if own[v]["wide/seconds"].any():
+                    tried = recipe.trial(fitted, own[v], "wide")
+                    raw = tried.fused(recipe.weight)
+                    trials += zip(
+                        raw, calibrate(raw, tried.quality), strict=True
+                    )
+fig, axes = plt.subplots(1, 2, figsize=(7.5, 2.5), sharey=True)
+for column, (ax, label) in enumerate(
+    zip(axes, ("Raw score r", "Calibrated score s"), strict=True)
+):
+    for row, trials in enumerate(found.values()):
+        values = np.array(trials)[:, column]
+        jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(values))
+        ax.plot(values, row + jitter, ".", markersize=3, alpha=0.5, color="C0")
+    ax.set_yticks(range(len(found)), list(found))
+    ax.set(xlabel=label, ylim=(len(found) - 0.5, -0.5))
+means, spreads = (
+    np.array([measure(trials, axis=0) for trials in found.values()])
+    for measure in (np.mean, np.std)
+)
+apart = np.ptp(means, axis=0) / spreads.mean(axis=0)
+show.glue("strangers-apart-raw", apart[0], ".1f")
+show.glue("strangers-apart", apart[1], ".1f")
+check(apart[1] < apart[0], "Calibration brings the rows' means together")
+show.figure(
+    "strangers-starter",
+    fig,
+    caption="Strangers' scores among twelve starter voices, in four circumstances. Each dot is one trial.",
+    alt="Two panels, each with four rows of dots. The rows of calibrated scores are more alike in place and width than the rows of raw scores.",
+)
+
+# %% [markdown]
+# The rows' mean raw scores lie up to {glue:text}`strangers-apart-raw` spreads apart, so no one threshold
+# suits them all. Their mean calibrated scores lie within {glue:text}`strangers-apart` spreads of each
+# other. Twelve voices prove little, so we shall soon measure the rates on whole corpora.
+#
 # ## From a score to a name
 #
-# Now a threshold has a meaning. With $\Phi$ the normal distribution function, a stranger passes
-# $\eta = \Phi^{-1}(1 - p)$ against one voice with probability $p$. `verify` uses $p$ = 1%, so
-# $\eta$ = {glue:text}`strangers-verify-threshold`.
+# Now a threshold has a meaning. Write $\Phi(\eta)$ for the probability that a standard normal score is
+# below $\eta$. A stranger passes the threshold $\eta$ against one voice with the probability
 #
-# In `identify`, a stranger has $V$ chances. The probability of at least one of several events is at most
-# the sum of theirs, so giving each voice $p / V$ keeps the total below $p$, however the scores are
-# correlated. We set $p$ = {glue:text}`strangers-rate`, which `identify --rate` changes, and divide by $V + 8$: that is little stricter for
-# thirty voices, and leaves a margin for one or two, whose circumstances are the least well measured.
+# $$p = 1 - \Phi(\eta).$$
 #
-# $$
-# \eta_V = \Phi^{-1}\!\left(1 - \frac{p}{V + 8}\right).
-# $$ (strangers-threshold)
+# So we choose the rate $p$ that we can accept, and solve for the threshold:
+#
+# $$\eta = \Phi^{-1}(1 - p).$$
+#
+# That is all that `verify` needs, because it tests a *claim* that a recording is of one given voice. Its
+# default rate is 1%.
+#
+# In `identify`, a stranger has $V$ chances, one against each voice. The probability that at least one of
+# several events happens is at most the sum of their probabilities. So if each voice gets the rate $p/V$,
+# the stranger is named with a probability of at most
+#
+# $$V \cdot \frac{p}{V} = p.$$
+#
+# This holds however the scores depend on each other, but only if the calibration is exact. Your voices may
+# be harder than those on which the calibrator was fitted, so sidlib keeps a reserve. It divides $p$ into
+# $2V$ shares, and uses only $V$ of them. Below eight voices it divides $p$ into $V + 8$ shares, because so
+# few voices say little about their circumstances. In one formula,
+#
+# $$\eta_V = \Phi^{-1}\!\left(1 - \frac{p}{V + \max(V, 8)}\right).$$ (strangers-threshold)
+#
+# The default $p$ is 5%, and `identify --rate` changes it.
 
 # %%
-for V in (1, 2, 30):
-    eta = norm.ppf(1 - calibrator.STRANGER_RATE / (V + 8))
-    assert np.isclose(eta, calibrator.naming_threshold(V))
+from scipy.stats import norm
+
+print(f"verify: {norm.ppf(1 - verify_rate):.2f}")
+sizes = np.array([1, 2, 30, 1000])
+eta = norm.ppf(1 - rate / (sizes + np.maximum(sizes, 8)))
+for V, threshold in zip(sizes, eta, strict=True):
+    print(f"identify, {V} enrolled: {threshold:.2f}")
+theirs = [calibrator.naming_threshold(V, rate) for V in sizes]
+agrees(eta, theirs, "sidlib's thresholds")
+
+# %% tags=["remove-cell"]
+check(calibrator.STRANGER_RATE == 0.05, "The default rate is 5%")
+check((FEW, WIDENING) == (2, 1.1), "The text describes the two calibrators")
+check(
+    calibrator.explain_away(np.array([7.0, 4]))[1]
+    == 4 - (7 - calibrator.naming_threshold(2)),
+    "The winner's excess is subtracted from the other score",
+)
+check(make_recipe("singer").least_seconds == 0.8, "`singer` wants 0.8 s")
 
 # %% [markdown]
 # Four more rules complete the decision.
 #
-# - **A clear winner explains the recording.** By as much as the best score exceeds $\eta_V$, all the
-#   others are lowered, so that one enrolled voice does not pass for another.
+# - **A clear winner lowers the other scores.** If the best score exceeds the default $\eta_V$, that excess is
+#   subtracted from every other voice's score. With a threshold of 3, the scores 7 and 4 become 7 and 0.
+#   So `verify` does not accept one enrolled person as a similar one.
 # - **There must be a voice.** Enough frames must have a pitch with several harmonics, and their spectra
-#   must change. Noise fails the first test; a hum or a tone fails the second. `singer` wants
-#   nearly a second of such frames, since its calibrator was fitted on nothing shorter.
-# - **Like is compared with like.** Every voice is also enrolled in the band from 300 to 3,400 Hz, with its
-#   own background and calibrator. A trial uses that band if its recording, or its enrolled voice, has next
-#   to nothing at 6–7 kHz. Both bands' scores are calibrated, so they compare with each other.
-# - **One judge serves every recipe.** A model with one of the papers' recipes also holds `singer` or
-#   `speaker`. The paper's method gives the scores, but its top voice is named only if the judge's score for
-#   that voice passes the threshold. So no recipe names more strangers than its judge. In `verify`, the judge
-#   alone accepts the voice.
+#   must change. Noise has no pitch, and a hum does not change. `singer` wants more than 0.8 s of such
+#   frames, since its calibrator was fitted on nothing shorter.
+# - **Each band has its own calibrators.** Every voice is enrolled both in the wide band and in the
+#   telephone's band. A trial uses the telephone's band if the test, or the enrolled
+#   voice, has next to nothing between 6 and 7 kHz. The scores of both bands are calibrated, so they can
+#   be compared with each other.
+# - **The papers' recipes borrow the decision.** A model with one of those recipes also holds `singer` or
+#   `speaker`, as its *judge*. The paper's method picks the top voice, and that voice is named only if the
+#   judge's score for it passes the threshold. So no recipe names more strangers than its judge does. In
+#   `verify`, the judge alone accepts the voice.
+#
+# The {ref}`supervector recipes <voiceprints>` are their own judges. Their calibrators have the same form,
+# but eight quality measures of their own.
 #
 # (strangers-results)=
 # ## What a user gets
 #
-# A test of an enrolled voice has three outcomes: the *right* name, "unknown", or a *wrong* name. The
-# table gives their shares with every voice enrolled. To count the *strangers named*, we enrol a random
-# half of the voices and try the tests of the other half. The *forced choice* ignores the threshold and
-# takes the top score, as the papers do; it is always at least as high as the share that is right.
-
-# %% tags=["hide-input"]
-for protocols, caption in (
-    (findings.TESTS, "The test protocols. † singer's background learned from these eight artists."),
-    (
-        findings.DEVELOPMENT,
-        "The development protocols, whose voices helped to fit the calibrators.",
-    ),
-):
-    rows = []
-    for protocol, words in protocols.items():
-        right, unknown, wrong, _ = view(protocol).open_set()
-        strangers = view(protocol, size="half").open_set().strangers_named
-        cells = (f"{right:.0%}", f"{unknown.value:.0%}", f"{wrong.value:.1%}", f"{strangers:.1%}")
-        rows.append([words, *cells, f"{view(protocol).accuracy().value:.0%}"])
-    rows = [[words, *(cell.replace("%", "") for cell in cells)] for words, *cells in rows]
-    show.table(findings.HEADLINE[:-1], rows, caption=f"{caption} Clean tests, in per cent.")
-
-# %% [markdown]
-# The forced choice promises far more than a user gets. It is right for {glue:text}`strangers-forced` of
-# VoxForge's tests, of which `identify` names {glue:text}`strangers-right`; for the amateur singers the two
-# figures are {glue:text}`strangers-forced-sung` and {glue:text}`strangers-right-sung`. The difference goes
-# to "unknown": on clean tests, a wrong name is rare. Some excerpts of songs hold no singing at all, and
-# there only the forced choice, which can go by the accompaniment, scores a hit.
+# ```{note}
+# The results from here on are stored scores of `speaker` and `singer` on the
+# {ref}`public corpora <data>`, at the default rates. This chapter's parameters do not change them.
+# ```
 #
-# The fewer voices are enrolled, the less the quality measures say about the recordings' domain.
-# {numref}`strangers-sizes` repeats the test protocols with one voice, two, and half of them.
+# ### Enrolled voices
+#
+# A test of an enrolled voice has three outcomes: the *right* name, "unknown", or a *wrong* name. The
+# *forced choice* ignores the threshold and takes the top score, as the papers do. Its accuracy is always
+# at least the share of right names. We begin with the *test* protocols, whose voices no part of the
+# recipes learned from. The {ref}`table at the end <strangers-tuning>` has a caveat about them.
 
 # %% tags=["hide-input"]
-sizes = {"1": "one", "2": "two", "half": "half"}
-fig, axes = plt.subplots(1, 3, figsize=(7.5, 3.4))
-rates = {}
-for marker, (protocol, words) in zip("osD^", findings.TESTS.items(), strict=False):
-    for size in sizes:
-        scores = view(protocol, size=size)
-        right, _, _, named = scores.open_set()
-        rates[protocol, size] = right, named, scores.impostors_accepted(0.01)
-    for column, ax in enumerate(axes):
-        shares = [100 * rates[protocol, size][column].value for size in sizes]
-        ax.plot(list(sizes.values()), shares, marker=marker, label=words)
-labels = ("Enrolled, and named rightly (%)", "Strangers named (%)", "Strangers verified (%)")
-for ax, label, aim in zip(axes, labels, (np.nan, 5, 1), strict=True):
-    ax.set(xlabel="Voices enrolled", ylabel=label, ylim=(-0.03 * ax.get_ylim()[1], None))
-    ax.axhline(aim, color="0.4", linewidth=0.8, linestyle="--")
-fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
-show.figure(
-    "strangers-sizes",
-    fig,
-    caption="Three rates by the number of voices enrolled, on clean tests. The dashed lines are what "
-    "`identify` and `verify` aim to stay below.",
-    alt="Three panels of four lines, one for each test corpus, against one, two or half of the voices enrolled.",
+ROWS = {
+    "69 speakers at home, 4 s": ("voxforge", "clip"),
+    "59 speakers of digits, 4 s": ("audiomnist-az", "clip"),
+    "35 amateurs over music, 8 s": ("mir-qbsh", "clip"),
+    "8 artists, 12 s": ("emotify-others", "clip"),
+    "8 artists, whole songs": ("emotify-others", "song"),
+    "8 artists, new albums, 12 s": ("emotify-others-albums", "clip"),
+    "8 artists, new albums, whole songs": ("emotify-others-albums", "song"),
+}
+outcomes, rows = {}, []
+for words, (protocol, span) in ROWS.items():
+    scores = view(protocol, unit=span)
+    one = outcomes[protocol, span] = scores.open_set()
+    shares = (one.unknown.value, one.wrong.value, scores.correct.mean())
+    rows.append(
+        [words, percent(one.right, ".0f"), *(f"{100 * x:.1f}" for x in shares)]
+    )
+show.table(
+    ["Voices", "Right", "Unknown", "Wrong", "Forced choice"],
+    rows,
+    caption="Clean tests on the test protocols, in per cent, with every voice enrolled. The 95% intervals resample voices. A “whole song” is Emotify's minute of it. With new albums, no tested song shares an album with an enrolled song.",
+)
+clean = [outcomes[protocol, "clip"] for protocol in TESTS]
+speech, amateurs, artists = clean[:2], clean[2], clean[3:]
+songs = [one for (_, span), one in outcomes.items() if span == "song"]
+
+
+def glue_range(key, intervals, spec=".0%"):
+    ends = (
+        format(end(one.value for one in intervals), spec) for end in (min, max)
+    )
+    show.glue(key, " to ".join(dict.fromkeys(ends)))
+
+
+glue_range("strangers-speech", [one.right for one in speech])
+glue_range("strangers-excerpts", [one.right for one in artists])
+glue_range("strangers-songs", [one.right for one in songs])
+show.glue("strangers-amateurs", amateurs.right.value, ".0%")
+check(
+    [
+        one.right.value < min(s.right.value for s in speech) - 0.1
+        for one in (amateurs, *artists)
+    ],
+    "Excerpts of singing get far fewer right names than speech",
+)
+check(
+    [one.unknown.value > one.wrong.value for one in (amateurs, *artists)],
+    "A singer who is not named rightly is usually unknown",
+)
+check(
+    [
+        song.right.value > clip.right.value
+        for song, clip in zip(songs, artists, strict=True)
+    ],
+    "Whole songs are named more often than excerpts",
 )
 
 # %% [markdown]
-# The calibrator does not carry over to every corpus. On VoxForge and Emotify,
-# almost no stranger is named. Among the speakers of digits and the amateur singers, up to
-# {glue:text}`strangers-hardest` of strangers are named when one or two voices are enrolled, and `verify`
-# accepts up to {glue:text}`strangers-hardest-verify` of their claims. Both miss the aim. A likely cause is that digits
-# and humming are unlike what the backgrounds learned from, so all such voices resemble each other, and one or
-# two enrolled voices cannot show the ridge regression what they share.
+# `speaker` gives the right name to {glue:text}`strangers-speech` of these tests. Singing is much harder. The
+# amateurs get their right name for {glue:text}`strangers-amateurs` of their tunes. The artists get theirs for
+# {glue:text}`strangers-excerpts` of the excerpts, and for {glue:text}`strangers-songs` of the whole songs, so
+# give `singer` the whole song if you can. A singer who does not get the right name is usually called
+# unknown, and not given somebody else's name.
 #
-# The next table spoils the tests, as in {ref}`voiceprints-results`.
+# ### Strangers
+#
+# To make strangers, we enrol only some of a corpus's voices, drawn at random, and try the tests of all
+# the others. Ten readers of LibriSpeech join the speakers at home as further strangers. We enrol one voice, two, twenty or half of them, and repeat each draw a few times. The
+# first table gives the share of the strangers' tests that `identify` names, which should be at most 5%.
+# The second gives the share of their false claims that `verify` accepts, which should be about 1%.
 
 # %% tags=["hide-input"]
-conditions = ("clean", "noise", "music", "room", "telephone")
+SIZES = {
+    "1": "1 enrolled",
+    "2": "2 enrolled",
+    "20": "20 enrolled",
+    "half": "Half enrolled",
+}
+named, verified, known = {}, {}, {}
+for protocol, span in ROWS.values():
+    drawn = view(protocol, unit=span, size=list(SIZES))
+    for size in (one for one in SIZES if one in drawn["size"]):
+        scores, key = drawn.where(size=size), (protocol, span, size)
+        known[key], _, _, named[key] = scores.open_set()
+        verified[key] = scores.impostors_accepted(0.01)
+
+
+def by_size(shares, spec, caption):
+    rows = [
+        [
+            words,
+            *(
+                percent(shares[*key, n], spec)
+                if (*key, n) in shares
+                else "not run"
+                for n in SIZES
+            ),
+        ]
+        for words, key in ROWS.items()
+    ]
+    show.table(["Voices", *SIZES.values()], rows, caption=caption)
+
+
+by_size(
+    named,
+    ".1f",
+    "Strangers named by identify, in per cent of their clean tests. The intervals resample the strangers, but not the few draws of enrolled voices, so they are too narrow.",
+)
+by_size(
+    verified,
+    ".1f",
+    "Strangers' false claims accepted by verify, in per cent. “Not run” means that the corpus has too few voices, or that its protocol makes no such draw.",
+)
+
+
+def values(shares, protocol):
+    return [one for key, one in shares.items() if key[0].startswith(protocol)]
+
+
+for key, protocol in (
+    ("home", "voxforge"),
+    ("digits", "audiomnist"),
+    ("artists", "emotify"),
+):
+    most = max(one.value for one in values(named, protocol))
+    show.glue(f"strangers-most-{key}", most, ".1%")
+    check(
+        0.05 < most < 0.07 if key == "digits" else most <= 0.05,
+        "Of these three corpora, only the digits pass 5%, and narrowly",
+    )
+sung = {size: named["mir-qbsh", "clip", size].value for size in SIZES}
+show.glue("strangers-sung-20", sung["20"], ".1%")
+show.glue("strangers-sung-half", sung["half"], ".1%")
+check(
+    max(sung["1"], sung["2"]) <= 0.05 < min(sung["20"], sung["half"]),
+    "The amateurs pass 5% only with many voices enrolled",
+)
+highest = max(verified, key=lambda key: verified[key].value)
+show.glue("strangers-verify-most", verified[highest].value, ".1%")
+show.glue(
+    "strangers-verify-over", sum(one.value > 0.02 for one in verified.values())
+)
+show.glue("strangers-verify-cases", len(verified))
+check(
+    verified[highest].value > 0.02, "`verify` passes twice its rate somewhere"
+)
+
+half = view("mir-qbsh", size="half", enrolled=False)
+mistaken = Counter(half["truth"][half["named"] != ""])
+worst = sum(count for _, count in mistaken.most_common(5)) / mistaken.total()
+show.glue("strangers-worst-five", worst, ".0%")
+show.glue("strangers-people", len(set(half["truth"])))
+check(
+    worst > 2 * 5 / len(set(half["truth"])),
+    "Five people have over twice their share of these errors",
+)
+
+# %% [markdown]
+# For the speakers at home, at most {glue:text}`strangers-most-home` of strangers are named, however many
+# voices are enrolled. For the artists it is at most {glue:text}`strangers-most-artists`, though eight artists
+# are few. The speakers of digits miss the aim of 5% narrowly, with up to {glue:text}`strangers-most-digits`.
+# **The amateurs miss it widely when many are enrolled:** {glue:text}`strangers-sung-20` of strangers are named
+# with twenty voices, and {glue:text}`strangers-sung-half` with half. Those two models are of about the same
+# size, so the gap between them shows how much depends on who is drawn.
+#
+# The errors are not spread evenly over people. With half of the amateurs enrolled, just five of the
+# {glue:text}`strangers-people` strangers account for {glue:text}`strangers-worst-five` of the names given.
+#
+# `verify` accepts more than twice its rate of 1% in {glue:text}`strangers-verify-over` of the
+# {glue:text}`strangers-verify-cases` cells of its table. Its highest rate is {glue:text}`strangers-verify-most`.
+#
+# A model that named nobody would pass both of those tests. So the next table gives the other side of
+# the same draws: how often the enrolled voices get their right name.
+
+# %% tags=["hide-input"]
+by_size(
+    known,
+    ".0f",
+    "Enrolled voices named rightly, in per cent of their clean tests.",
+)
+alone, many = (known["voxforge", "clip", size].value for size in ("1", "half"))
+show.glue("strangers-alone", alone, ".0%")
+show.glue("strangers-many", many, ".0%")
+check(alone < many - 0.05, "A lone voice at home is named less often")
+
+# %% [markdown]
+# The caution with few voices has a price. A speaker at home who is enrolled alone is named in
+# {glue:text}`strangers-alone` of the tests, against {glue:text}`strangers-many` with half enrolled. The first
+# figure is rough, since it rests on only a few speakers.
+#
+# ### Choosing another rate
+#
+# {numref}`strangers-rates` answers the same tests again, at other values of $p$.
+
+# %% tags=["hide-input"]
+CORPORA = list(TESTS)[:4]
+
+
+def at_rate(scores, p):
+    """The shares of strangers named, and of enrolled voices named rightly."""
+    table = scores.matrix("calibrated")
+    counts, places = np.unique(
+        np.isfinite(table).sum(axis=1), return_inverse=True
+    )
+    bars = np.array([calibrator.naming_threshold(V, p) for V in counts])
+    passed, own = np.nanmax(table, axis=1) > bars[places], scores["enrolled"]
+    return passed[~own].mean(), (passed & scores.correct)[own].mean()
+
+
+rates = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2])
+fig, (left, right) = plt.subplots(1, 2, figsize=(7.5, 3.5))
+curves = {}
+for protocol, marker in zip(CORPORA, "osD^", strict=True):
+    scores, key = view(protocol, size="half"), (protocol, "clip", "half")
+    curves[protocol] = {p: at_rate(scores, p) for p in rates}
+    stored = [named[key].value, known[key].value]
+    check(
+        np.isclose(curves[protocol][0.05], stored, atol=0.01),
+        "At 5%, the curves give the stored answers, but for the scores' rounding",
+    )
+    shares = 100 * np.array([*curves[protocol].values()]).T
+    for ax, values in zip((left, right), shares, strict=True):
+        ax.plot(
+            100 * rates, values, marker=marker, ms=4, label=TESTS[protocol]
+        )
+aim = np.geomspace(0.1, 20)
+left.plot(aim, aim, ":", color="0.3", label="The rate asked for")
+for ax, label in ((left, "Strangers named (%)"), (right, "Right names (%)")):
+    ax.set(xscale="log", xlabel="Rate p (%)", ylabel=label)
+    ax.xaxis.set_major_formatter("{x:g}")
+right.set_ylim(0, 100)
+fig.legend(
+    *left.get_legend_handles_labels(), loc="outside upper center", ncols=3
+)
+safe = max(
+    p for p in rates if all(one[p][0] <= 0.05 for one in curves.values())
+)
+show.glue("strangers-safe", safe, "g")
+for key, protocol in (
+    ("digits", "audiomnist-az"),
+    ("amateurs", "mir-qbsh"),
+):
+    before, after = (curves[protocol][p][1] for p in (0.05, safe))
+    show.glue(f"strangers-cost-{key}", f"{before:.0%} to {after:.0%}")
+    check(after < before, "The lower rate costs right names")
+usual, bold = (curves["emotify-others"][p] for p in (0.05, 0.2))
+show.glue("strangers-bold", f"{usual[1]:.0%} to {bold[1]:.0%}")
+show.glue("strangers-bold-named", bold[0], ".1%")
+check(
+    bold[0] < 0.1 and bold[1] > usual[1],
+    "On the artists, a rate of 20% gains right names and names under 10% of strangers",
+)
+show.figure(
+    "strangers-rates",
+    fig,
+    caption="What the rate $p$ buys and costs, on clean tests with half of the voices enrolled. A curve above the dotted line names more strangers than was asked for.",
+    alt="Two panels with a curve for each corpus. Both the strangers named and the right names rise with the rate. The amateurs have the most strangers named.",
+)
+
+# %% [markdown]
+# At `--rate` {glue:text}`strangers-safe`, all four corpora have at most 5% of their strangers named. The
+# right names then fall from {glue:text}`strangers-cost-digits` for the speakers of digits, and from
+# {glue:text}`strangers-cost-amateurs` for the amateurs. We read that rate off the tests, so it is no promise
+# for other voices, and we have not made it the default.
+#
+# On the artists, the calibrator errs the other way, and is too cautious. There a rate of 0.2 raises the right
+# names from {glue:text}`strangers-bold`, and names {glue:text}`strangers-bold-named` of the strangers.
+#
+# ### In noise, in a room and on the telephone
+#
+# The next table spoils the tests in the four ways of the {ref}`last chapter <embedding-results>`. As
+# that chapter explains, the simulated noise and room are of kinds that the recipes were prepared for.
+
+# %% tags=["hide-input"]
 spoiled = {
     (protocol, condition): view(protocol, condition=condition).open_set()
-    for protocol in list(findings.TESTS)[:4]
-    for condition in conditions
+    for protocol in CORPORA
+    for condition in CONDITIONS
 }
 show.table(
-    ("Voices", *(condition.capitalize() for condition in conditions)),
+    ["Voices", *(condition.capitalize() for condition in CONDITIONS)],
     [
-        (words, *(f"{100 * r.value:.0f} / {100 * w.value:.1f}" for r, _, w, _ in row))
-        for protocol, words in list(findings.TESTS.items())[:4]
-        for row in [[spoiled[protocol, condition] for condition in conditions]]
+        [
+            TESTS[protocol],
+            *(
+                f"{100 * one.right.value:.0f} / {100 * one.wrong.value:.1f}"
+                for one in (
+                    spoiled[protocol, condition] for condition in CONDITIONS
+                )
+            ),
+        ]
+        for protocol in CORPORA
     ],
-    caption="Right names / wrong names, in per cent of the tests, with every voice enrolled. The rest "
-    "are unknown.",
+    caption="Right names / wrong names, in per cent of the tests, with every voice enrolled. The rest are unknown.",
+)
+changes = np.array(
+    [
+        [
+            after.value - before.value
+            for before, after in zip(
+                spoiled[protocol, "clean"][1:3], one[1:3], strict=True
+            )
+        ]
+        for (protocol, condition), one in spoiled.items()
+        if condition != "clean"
+    ]
+)
+more_unknown, more_wrong = 100 * changes.mean(axis=0)
+show.glue("strangers-more-unknown", more_unknown, "+.0f")
+show.glue("strangers-more-wrong", more_wrong, "+.1f")
+check(
+    more_unknown > 5 * abs(more_wrong),
+    "Spoiling mostly turns names into unknown",
 )
 
 # %% [markdown]
-# Mostly, a spoiled test becomes "unknown". The exception is VoxForge in noise, where
-# {glue:text}`strangers-noise-wrong` of the tests get a wrong name, and with half of the voices enrolled,
-# {glue:text}`strangers-noise-named` of strangers are named. Just four enrolled voices receive
-# {glue:text}`strangers-noise-four` of those wrong names: whatever their enrolments share with the noise
-# counts as a match.
+# Spoiling a test mostly turns a name into "unknown". Averaged over the spoiled cells of the table, the share
+# of unknowns changes by {glue:text}`strangers-more-unknown` points, and the share of wrong names by
+# {glue:text}`strangers-more-wrong`.
+#
+# ### Against our targets
+#
+# We set the following targets before the recipes were built. A *case* is one cell of the tables above, and
+# a target is met only if every case meets it. The verdicts use the estimates, and ignore their intervals.
 
-# %% tags=["remove-cell"]
-show.glue("strangers-rate", calibrator.STRANGER_RATE, ".0%")
-show.glue("strangers-verify-threshold", calibrator.threshold(0.01), ".2f")
-for suffix, protocol in (("", "voxforge"), ("-sung", "mir-qbsh")):
-    forced, right = view(protocol).accuracy(), view(protocol).open_set().right
-    assert right.high < forced.low
-    show.glue(f"strangers-forced{suffix}", forced.value, ".0%")
-    show.glue(f"strangers-right{suffix}", right.value, ".0%")
-assert all(view(protocol).open_set().wrong.value < 0.01 for protocol in findings.TESTS)
-assert view("emotify-others", voiced=False).correct.any()
+# %% tags=["hide-input"]
+WORDS = {key: words for words, key in ROWS.items()}
+SPOKEN = CORPORA[:2]
 
-easy = [
-    rates[protocol, size][1].value for protocol in ("voxforge", "emotify-others") for size in sizes
-]
-hard = [rates[protocol, size] for protocol in ("audiomnist-az", "mir-qbsh") for size in "12"]
-hardest, verified = (max(one[column].value for one in hard) for column in (1, 2))
-assert max(easy) < 0.01 and hardest > 0.05 and verified > 0.02
-show.glue("strangers-hardest", hardest, ".0%")
-show.glue("strangers-hardest-verify", verified, ".0%")
 
-worst = spoiled.pop(("voxforge", "noise")).wrong.value
-assert max(one.wrong.value for one in spoiled.values()) < 0.01 < worst
-noisy = view("voxforge", condition="noise")
-given = noisy["named"][(noisy["named"] != "") & (noisy["named"] != noisy["truth"])]
-four = np.sort(np.unique(given, return_counts=True)[1])[-4:].sum() / len(given)
-strangers = view("voxforge", condition="noise", size="half").open_set().strangers_named
-show.glue("strangers-noise-wrong", worst, ".0%")
-show.glue("strangers-noise-four", four, ".0%")
-show.glue("strangers-noise-named", strangers.value, ".0%")
+def by_draw(shares):
+    return {
+        f"{WORDS[key[:2]]}; {SIZES[key[2]].lower()}": one.value
+        for key, one in shares.items()
+    }
+
+
+def rightly(protocols, span="clip"):
+    return {
+        WORDS[one, span]: outcomes[one, span].right.value for one in protocols
+    }
+
+
+noisy = {
+    WORDS[one, "clip"]: spoiled[one, "noise"].right.value for one in SPOKEN
+}
+TARGETS = (
+    ("Strangers named", "at most", 0.05, by_draw(named)),
+    ("False claims accepted", "at most", 0.02, by_draw(verified)),
+    ("Right names for clean speech", "at least", 0.85, rightly(SPOKEN)),
+    ("Right names for speech in noise", "at least", 0.6, noisy),
+    (
+        "Right names for excerpts of singing",
+        "at least",
+        0.7,
+        rightly(list(TESTS)[2:]),
+    ),
+    (
+        "Right names for whole songs",
+        "at least",
+        0.9,
+        rightly(list(TESTS)[3:], "song"),
+    ),
+)
+rows, met = [], []
+for words, side, limit, cases in TARGETS:
+    sign = 1 if side == "at most" else -1
+    good = sum(sign * value <= sign * limit for value in cases.values())
+    worst = max(cases, key=lambda case: sign * cases[case])
+    met.append(good == len(cases))
+    rows.append(
+        [
+            f"{words}: {side} {limit:.0%}",
+            "Met" if met[-1] else "Missed",
+            f"{good} of {len(cases)}",
+            f"{cases[worst]:.1%} ({worst})",
+        ]
+    )
+show.table(["Target", "Verdict", "Cases that meet it", "Worst case"], rows)
+show.glue("strangers-met", f"{sum(met)} of the {len(met)}")
+
+# %% [markdown]
+# The recipes meet {glue:text}`strangers-met` targets, and miss the others. The first target was meant for long tests as well as
+# short ones, but only the artists have both: every stored test of speech lasts about four seconds.
+#
+# ### The development voices
+#
+# The settings were chosen on the *development* protocols, and the calibrators were fitted partly on
+# those voices' enrolment audio. So the following figures flatter the recipes on those voices.
+
+# %% tags=["hide-input"]
+rows = []
+for protocol, words in DEVELOPMENT.items():
+    right, _, wrong, _ = view(protocol).open_set()
+    strangers = view(protocol, size="half").open_set().strangers_named
+    rows.append(
+        [
+            words,
+            percent(right, ".0f"),
+            f"{100 * wrong.value:.1f}",
+            percent(strangers),
+        ]
+    )
+show.table(
+    ["Voices", "Right", "Wrong", "Strangers named"],
+    rows,
+    caption="Clean tests on the development protocols, in per cent. Strangers are counted with half of the voices enrolled.",
+)
 
 # %% [markdown]
 # ## Where it breaks
 #
-# The rates are averages over pairs of voices, and the errors come from a few pairs. A stranger who sounds
-# much like an enrolled voice, through the same microphone, will be named again and again, and more audio
-# does not help. The remedy is to enrol that person too. The backgrounds hold only a few dozen voices and
-# two languages, so expect more strangers to be named among voices unlike those, such as children's, or
-# when `speaker` is given singing or single words. A whisper has no pitch, so it may count as no voice.
-# `sidlib evaluate` gives all of these rates for your own recordings ({ref}`own_recordings`).
+# **The rates are averages over pairs of voices.** A stranger who sounds much like an enrolled voice can be
+# named again and again, and a few such people can cause most of the errors. The remedy is to enrol that person too.
+#
+# **The calibrator knows only the circumstances that it was fitted on.** It has met at most 28 voices at
+# once, and only a few domains. For larger models, and for voices of a new kind, its rates are a guess.
+#
+# **Whispered speech has no pitch,** so it may count as no voice at all.
+#
+# `sidlib evaluate` measures these rates on {ref}`your own recordings <own_recordings>`.
+#
+# (strangers-tuning)=
+# ## What was tuned on what
+#
+# This table covers the decision. The {ref}`last chapter <embedding-tuning>` covers the raw scores. The
+# people *set aside* are speakers of the training corpora whom neither network learned from.
+#
+# | Part | Fitted or chosen on | Figures that this flatters |
+# |:--|:--|:--|
+# | The weights and knots of `speaker` | The people set aside from speechocean762, Speech Commands, Arabic Speech Commands and RAVDESS; the same Arabic speakers saying digits; and the enrolment audio of `librispeech-29`. The digits are also played at 1.35 times their speed, and the readers at 0.72 | `librispeech-29` |
+# | The weights and knots of `singer` | The enrolment songs of `mir1k-18` and `emotify-8`; and, over other music, MIR-1K's solo voices and the people set aside from RAVDESS and Arabic Speech Commands. Emotify's songs are also played at 1.12 times their speed, and the solo voices at 0.82 | `mir1k-18` and both protocols of `emotify-8` |
+# | The quality measures, the domains, and the separate calibrator for one or two voices | The same voices, but see the caveat below | The same protocols, and the strangers of both test corpora of speech |
+# | The factor 1.1 in the spread of `speaker` | The same voices, leaving each corpus out of the fit in turn; see the caveat | `librispeech-29`, and the strangers of both test corpora of speech |
+# | The threshold's reserve | `librispeech-29`, on which a smaller reserve named too many strangers | That protocol's strangers |
+# | The rates of 5% and 1% | Not tuned: they are aims, which you can change | None |
+#
+# **A caveat: the rates of strangers on speech are not blind results.** Both test corpora of speech had been
+# scored with two earlier calibrators, which named too many strangers, and far too many among the speakers of
+# digits. That prompted us to add the vectors' lengths, the dispersion, the separate calibrator and the factor
+# 1.1. We chose and fitted those on the calibration voices alone, but a new corpus may still fare worse than
+# these two do. The test corpora of singing had been scored before too, but prompted no change.
+
+# %% tags=["remove-cell"]
+tested = {
+    person
+    for protocol in TESTS
+    for person in view(protocol, size="half")["person"]
+}
+for name in ("speaker", "singer"):
+    learned, fitted_on = map(
+        shipped(name).people, ("learned_from", "calibrated_on")
+    )
+    check(
+        bool(learned and fitted_on)
+        and not learned & fitted_on
+        and not (learned | fitted_on) & tested,
+        "The people who train, who calibrate and who are tested are all different",
+    )
+
+# %% [markdown]
+# ## Summary
+#
+# - A stranger's raw score depends on the amount of audio, the lengths of the vectors, and the number,
+#   crowding and dispersion of the enrolled voices. Fourteen quality measures describe these.
+# - The calibrator predicts a stranger's mean and spread from those quality measures, and corrects the
+#   tail, so that a stranger's score is about standard normal.
+# - A threshold then follows from the rate of errors that we accept. `identify` shares that rate out
+#   among the enrolled voices.
+# - The rate is an aim, and not a guarantee. On voices of an unfamiliar kind, such as our amateurs,
+#   several times as many strangers can be named.
+# - Caution costs right names, most of all in noise and for singers.
 #
 # ## Exercises
 #
 # ```{exercise}
 # :label: strangers-naive
-# Thirty voices are enrolled, and `identify` uses the threshold of `verify` for each. If a stranger's
-# scores are independent, how often is the stranger named?
+# Thirty voices are enrolled, and `identify` uses the default threshold of `verify` for each. If a
+# stranger's scores are independent, how often is the stranger named? How often with
+# {eq}`strangers-threshold`?
 # ```
 #
 # ```{solution-start} strangers-naive
 # :class: dropdown
 # ```
-# The stranger stays unknown only by failing thirty times, with probability $0.99^{30}$.
+# The stranger stays unknown only by failing thirty times. If each voice has the rate $q$, the stranger
+# is named with the probability $1 - (1 - q)^{30}$. We compare that formula with a simulation.
 
 # %%
-named = np.mean(rng.normal(size=(50_000, 30)).max(axis=1) > calibrator.threshold(0.01))
-assert np.isclose(named, 1 - 0.99**30, atol=0.01)
-print(f"{1 - 0.99**30:.0%} of strangers are named")
+best = np.random.default_rng(0).normal(size=(50_000, 30)).max(axis=1)
+for q in (0.01, 0.05 / 60):
+    formula = 1 - (1 - q) ** 30
+    print(f"a rate of {q:.2%} for each voice names {formula:.1%}")
+    simulated = np.mean(best > norm.ppf(1 - q))
+    agrees(formula, simulated, "the simulation", tol=0.1)
+
+# %% [markdown]
+# ```{solution-end}
+# ```
+#
+# ```{exercise}
+# :label: strangers-corners
+# Four voices lie at (1, 0), (0, 1), (−1, 0) and (0, −1). Find their dispersion {eq}`strangers-dispersion`
+# by hand. Then draw twenty random voices in 4, 25 and 100 dimensions, and compare their dispersion with
+# {eq}`strangers-dimensions`.
+# ```
+#
+# ```{solution-start} strangers-corners
+# :class: dropdown
+# ```
+# The four vectors already have the mean zero. Four of their six cosines are 0, and two are −1. So the
+# cosines have the mean $-1/3$, the mean square $1/3$, and the variance $1/3 - 1/9 = 2/9$. The factor under
+# the root is 3, which gives $\Delta = \sqrt{2/3}$.
+
+# %%
+corners = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
+agrees(dispersion(corners), np.sqrt(2 / 3), "the working above")
+
+for D in (4, 25, 100):
+    drawn = dispersion(np.random.default_rng(0).normal(size=(20, D)))
+    print(f"{D} dimensions: {drawn:.2f}, where 1/√D is {D**-0.5:.2f}")
+    check(abs(drawn * D**0.5 - 1) < 0.2, "The two are within a fifth")
 
 # %% [markdown]
 # ```{solution-end}
@@ -304,8 +1108,9 @@ print(f"{1 - 0.99**30:.0%} of strangers are named")
 #
 # ```{exercise}
 # :label: strangers-price
-# The stored trials keep their calibrated scores, in the column `calibrated`. How many of
-# VoxForge's true claims does `verify` reject at its default rate, and at one ten times stricter?
+# A stricter threshold has a price. The stored trials keep their calibrated scores, in the column
+# `calibrated`. How many of the true claims of the speakers at home does `verify` reject at its default
+# rate, and at a rate ten times lower?
 # ```
 #
 # ```{solution-start} strangers-price
@@ -313,9 +1118,12 @@ print(f"{1 - 0.99**30:.0%} of strangers are named")
 # ```
 
 # %%
-own, _ = view("voxforge").sides("calibrated")
-for rate in (0.01, 0.001):
-    print(f"rate={rate}: {np.mean(own <= calibrator.threshold(rate)):.1%} rejected")
+from sidlib.book.findings import view
+
+true_claims, _ = view("voxforge").sides("calibrated")
+for p in (0.01, 0.001):
+    rejected = np.mean(true_claims <= norm.ppf(1 - p))
+    print(f"at a rate of {p}: {rejected:.1%} are rejected")
 
 # %% [markdown]
 # ```{solution-end}
