@@ -21,6 +21,7 @@ from sidlib.models.supervector import dispersion, unit
 from sidlib.recipes import model as models
 from sidlib.recipes import scoring
 from sidlib.recipes.base import Example
+from sidlib.recipes.pooling import pooled
 from sidlib.recipes.speaker import Speaker
 from sidlib.training import channels
 from sidlib.training import speech as speakers
@@ -110,6 +111,43 @@ def test_a_score_must_be_higher_where_strangers_score_higher(model, rng):
 
     assert calibrated(1.0, 150) < 0.8 * calibrated(0.6, 150)
     assert calibrated(0.6, 15) < 0.9 * calibrated(0.6, 150)
+
+
+def test_directions_from_several_rows_a_voice_match_scikit_learn(rng):
+    rows, owners, test = (
+        unit(rng.normal(size=(6, 40)) + 1),
+        np.array([0, 0, 0, 1, 2, 2]),
+        np.ones(40),
+    )
+    centre = sum(unit(rows[owners == voice].sum(axis=0)) for voice in range(3)) / (3 + PRIOR)
+    ridge = Ridge(0.5, fit_intercept=False).fit(unit(rows - centre), np.eye(3)[owners])
+    found = fit_directions(rows[None], penalty=0.5, owners=owners)(test)[0]
+    assert np.allclose(found, unit(ridge.coef_) @ unit(unit(test) - centre), atol=0.01)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_pooling_in_steps_keeps_the_seconds_and_the_mean(seed):
+    rng = np.random.default_rng(seed)
+    count = rng.integers(1, 12)
+    seconds, vectors = (
+        rng.exponential(size=count) * (rng.random(count) < 0.8),
+        rng.normal(size=(count, 1, 3)),
+    )
+    few = pooled({"total": seconds, "wide/seconds": seconds, "wide/embedding": vectors}, 4)
+    assert len(few["wide/seconds"]) == len(few["wide/embedding"]) <= 4
+    one = pooled(few)
+    assert one["total"] == pytest.approx(seconds.sum()) == one["wide/seconds"]
+    expected = np.tensordot(seconds, vectors, axes=1)
+    assert np.allclose(one["wide/seconds"] * one["wide/embedding"][0], expected, atol=1e-4)
+
+
+def test_a_singer_keeps_a_few_rows_of_a_long_recording(tmp_path):
+    song = np.concatenate([one.load() for one in starter.songs(VOICES[:1], takes=6)])
+    model = sidlib.train(starter.songs(VOICES[1:2], takes=1), "singer", jobs=1)
+    model.save(tmp_path / "one")
+    model.enroll("long", np.resize(song, 120 * 16000), jobs=1).save(tmp_path / "two")
+    assert len(model.main.examples[1].features["wide/embedding"]) == model.main.recipe.rows
+    assert (tmp_path / "two").stat().st_size - (tmp_path / "one").stat().st_size < 100_000
 
 
 def test_whitening_evens_out_the_scatter_within_classes(rng):

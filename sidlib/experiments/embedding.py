@@ -17,10 +17,11 @@ from sidlib.features import spectrogram
 from sidlib.models import embedder
 from sidlib.models.supervector import unit
 from sidlib.recipes import make_recipe
-from sidlib.recipes.base import Example, Recipe
+from sidlib.recipes.base import Example, Recipe, join
 from sidlib.recipes.embedding import Embedding
 from sidlib.recipes.judge import is_narrow
-from sidlib.recipes.voiceprint import Voiceprint, pooled
+from sidlib.recipes.pooling import pooled
+from sidlib.recipes.voiceprint import Voiceprint
 from sidlib.training import channels, speaker
 
 SHORT_RUN = {"steps": 450, "batch": 64, "width": 96}
@@ -57,9 +58,7 @@ class Uncalibrated(Recipe):
     def fit(self, examples: Sequence[Example]) -> Arrays:
         voices = self.inner.condense(examples)
         if not self.ridge:
-            return {
-                name: np.concatenate([v.features[name] for v in voices]) for name in voices[0][0]
-            }
+            return join([pooled(voice.features) for voice in voices])
         name, kept = "wide/supervector", slice(None if self.copies else 1)
         return self.inner.fit(
             [v._replace(features=v.features | {name: v.features[name][:, kept]}) for v in voices]

@@ -35,17 +35,22 @@ class Directions(NamedTuple):
         return Directions(self.centres, self.directions[:, -count:], self.steps[:, -count:])
 
 
-def fit_directions(means: np.ndarray, *, penalty: float) -> Directions:
-    """Centre the voices' mean vectors, (C, V, D), and regress each against the others.
+def fit_directions(
+    rows: np.ndarray, *, penalty: float, owners: np.ndarray | None = None
+) -> Directions:
+    """Centre the voices' vectors, (C, R, D), and regress each voice against the others.
 
-    A voice whose mean is zero takes no part, and scores zero.
+    `owners` numbers each row's voice; by default each has one row. A row of zeros takes no part,
+    and a voice that has no other scores zero.
     """
-    means = unit(means.astype(np.float32))
-    present = means.any(axis=2, keepdims=True)
-    count = int(present[0].sum())
-    centres = means.sum(axis=1, keepdims=True) / (count + PRIOR)
-    means = unit(means - centres) * present
-    ridge = penalty * max(1, count / SATURATION) * np.eye(means.shape[1], dtype=np.float32)
-    directions = unit(np.linalg.inv(means @ means.mT + ridge) @ means)
+    rows = unit(rows.astype(np.float32))
+    present = rows.any(axis=2, keepdims=True)
+    owners = np.arange(rows.shape[1]) if owners is None else owners
+    targets = (np.arange(owners.max() + 1)[:, None] == owners).astype(np.float32)
+    count = int((targets @ present[0] > 0).sum())
+    centres = unit(targets @ rows).sum(axis=1, keepdims=True) / (count + PRIOR)
+    rows = unit(rows - centres) * present
+    ridge = penalty * max(1, count / SATURATION) * np.eye(rows.shape[1], dtype=np.float32)
+    directions = unit(targets @ np.linalg.inv(rows @ rows.mT + ridge) @ rows)
     steps = np.abs(directions).max(axis=2) / 127 + 1e-12
     return Directions(centres[:, 0], np.rint(directions / steps[..., None]).astype(np.int8), steps)

@@ -13,6 +13,7 @@ from sidlib.arrays import Arrays, nest, unnest
 from sidlib.models.directions import PRIOR, Directions, fit_directions
 from sidlib.models.supervector import crowding, dispersion
 from sidlib.recipes.judge import BANDS, MIN_ENROL_SECONDS, is_narrow
+from sidlib.recipes.pooling import pooled
 
 BLOCK = 64
 PENALTIES = {"embedding": 1.0, "supervector": 0.5}  # of the ridge regression
@@ -64,28 +65,34 @@ def log_lengths(rows: Arrays) -> np.ndarray:
     return np.log(np.clip(lengths, *LENGTHS)).T
 
 
+def _stacked(voices: Sequence[Arrays], band: str) -> Arrays:
+    names = unnest(band, voices[0])
+    return {name: np.concatenate([voice[f"{band}/{name}"] for voice in voices]) for name in names}
+
+
 def _enrol_block(voices: Sequence[Arrays], own: int, band: str) -> Arrays:
     """Fit to all these voices, and keep the result for the last `own` of them."""
     present = np.array([band == "phone" or has_wide_band(voice) for voice in voices])
-    names = unnest(band, voices[0])
-    rows = {name: np.concatenate([voice[f"{band}/{name}"] for voice in voices]) for name in names}
-    plain = [rows[part][present, 0].astype(np.float32) for part in PENALTIES]
+    kept, whole = _stacked(voices, band), _stacked([pooled(voice) for voice in voices], band)
+    owners = np.repeat(np.arange(len(voices)), [len(voice[f"{band}/seconds"]) for voice in voices])
+    plain = [whole[part][present, 0].astype(np.float32) for part in PENALTIES]
     block = {
-        "seconds": rows["seconds"][-own:],
-        "lengths": log_lengths(rows)[-own:],
+        "seconds": whole["seconds"][-own:],
+        "lengths": log_lengths(whole)[-own:],
         "count": present.sum(keepdims=True),
         "crowding": np.array([crowding(vectors) for vectors in plain]),
         "dispersion": np.array([dispersion(vectors) for vectors in plain]),
     }
     for part, penalty in PENALTIES.items():
-        means = rows[part].swapaxes(0, 1).astype(np.float32) * present[:, None]
-        means[1:] += PLAIN_SHARE * means[0]
-        block |= nest(part, fit_directions(means, penalty=penalty).last(own)._asdict())
+        rows = kept[part].swapaxes(0, 1).astype(np.float32) * present[owners, None]
+        rows[1:] += PLAIN_SHARE * rows[0]
+        directions = fit_directions(rows, penalty=penalty, owners=owners)
+        block |= nest(part, directions.last(own)._asdict())
     return block
 
 
 def enrol(state: Arrays, voices: Sequence[Arrays], changed: Collection[int]) -> Arrays:
-    """Bring `state` up to date for the `changed` voices, given every voice's one row.
+    """Bring `state` up to date for the `changed` voices, given every voice's few rows.
 
     A last block that is short borrows the voices before it.
     """

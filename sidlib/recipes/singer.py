@@ -17,7 +17,8 @@ class Singer(Voiceprint):
     """The voice is separated first, and the accompaniment is not used."""
 
     kind = "song"
-    frame, least_seconds, weight, span = 256, 0.8, 2.2, 3
+    frame, least_seconds, weight = 256, 0.8, 2.2
+    span, rows = 3, 4
     views: ClassVar = {
         "wide": View(150, 7600, LINEAR, 64, order=24, centring=0.4, floor=1e-3, components=128),
         "phone": View(300, 3400, 3000, 32, order=14, centring=0.5, floor=1e-3, components=128),

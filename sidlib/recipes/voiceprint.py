@@ -1,7 +1,7 @@
 """What `singer` and `speaker` share: a voice as a learned embedding and a supervector.
 
-Both are means over windows of audio, so a voice is enrolled by averaging, and a model keeps one
-row for each voice however much audio it has heard.
+Both are means over windows of audio, so a voice is enrolled by averaging, and a model keeps a few
+rows for each voice however much audio it has heard.
 """
 
 from abc import abstractmethod
@@ -20,6 +20,7 @@ from sidlib.models.supervector import unit
 from sidlib.recipes import scoring
 from sidlib.recipes.base import Example
 from sidlib.recipes.judge import BANDS, WINDOW_SECONDS, Judge, by_voice, is_narrow, voiced_seconds
+from sidlib.recipes.pooling import equal_parts, pooled
 
 SKETCH_SIZE = 384  # so many numbers of a supervector are enough to see a copy
 FEW_FRAMES = 20
@@ -50,10 +51,10 @@ class Voice(NamedTuple):
 
 @dataclass(frozen=True)
 class Voiceprint(Judge):
-    """Features have a row for each piece of audio.
+    """Features have rows for each piece of audio.
 
-    In each band they hold the "seconds" of voice, the mean "embedding", and the mean "supervector"
-    of each copy.
+    In each band, a row holds the "seconds" of voice, the mean "embedding", and the mean
+    "supervector" of each copy.
 
     Attributes
     ----------
@@ -68,6 +69,7 @@ class Voiceprint(Judge):
     weight: ClassVar[float]  # of the supervector in a raw score, where the embedding has 1
     copies: ClassVar[int] = 1  # in which a voice's wide band is enrolled, the plain one included
     span: ClassVar[int] = 1  # windows whose statistics are summed into one supervector
+    rows: ClassVar[int] = 1  # the most that are kept of a voice; several show how it varies
 
     testing: bool = False
 
@@ -117,19 +119,31 @@ class Voiceprint(Judge):
     def _describe(self, voice: Voice, power: np.ndarray, band: str, *, heard: bool) -> Arrays:
         """One band's features, which are zero if the band is not `heard`."""
         copies = self.copies if band == "wide" and not self.testing else 1
-        found = {
-            "seconds": np.zeros(1, np.float32),
-            "embedding": np.zeros((1, 1, len(self.arrays[f"{band}/origin"])), np.float16),
-            "supervector": np.zeros((1, copies, len(self.arrays[f"{band}/centre"])), np.float16),
-        }
+        origin, centre = (self.arrays[f"{band}/{name}"] for name in ("origin", "centre"))
+        seconds, vectors, supervectors = (
+            np.zeros(1),
+            0 * origin[None],
+            np.zeros((copies, 1, len(centre))),
+        )
         if heard:
-            found["seconds"][0] = voice.sounding.mean() * len(voice.signal) / self.sr + 1e-3
-            mean = self.embeddings(power, band).mean(axis=0) - self.arrays[f"{band}/origin"]
-            found["embedding"][0, 0] = mean @ self.arrays[f"{band}/whitening"]
-            for copy in range(copies):
-                version = self.find_voice(self.disturb(voice, copy)) if copy else voice
-                statistics = self.statistics(self.cepstra(version, band), band)
-                found["supervector"][0, copy] = self.supervector(statistics, band)
+            versions = (
+                self.find_voice(self.disturb(voice, n)) if n else voice for n in range(copies)
+            )
+            statistics = [self.statistics(self.cepstra(one, band), band) for one in versions]
+            embeddings, frames = self.embeddings(power, band), statistics[0][..., 0].sum(axis=1)
+            parts = equal_parts(frames, np.clip(round(len(embeddings) / self.span), 1, self.rows))
+            means = [own.mean(axis=0) for own in np.array_split(embeddings, len(parts))]
+            vectors = (np.array(means) - origin) @ self.arrays[f"{band}/whitening"]
+            supervectors = np.array(
+                [[self.supervector(s[p], band) for p in parts] for s in statistics]
+            )
+            sounding = voice.sounding.mean() * len(voice.signal) / self.sr + 1e-3
+            seconds = np.full(len(parts), sounding / len(parts))
+        found = {
+            "seconds": seconds.astype(np.float32),
+            "embedding": vectors[:, None].astype(np.float16),
+            "supervector": supervectors.swapaxes(0, 1).astype(np.float16),
+        }
         return nest(band, found)
 
     def extract(self, audio: np.ndarray) -> Arrays:
@@ -146,7 +160,7 @@ class Voiceprint(Judge):
         features = {name: np.array([value], np.float32) for name, value in seconds.items()}
         features |= self._describe(voice, power, "wide", heard=not narrow)
         features |= self._describe(voice, power, "phone", heard=narrow or not self.testing)
-        vector = features["phone/supervector"][:, 0].astype(np.float32)
+        vector = pooled(features)["phone/supervector"][:, 0].astype(np.float32)
         sketch = unit(vector[:, np.linspace(0, vector.shape[1] - 1, SKETCH_SIZE, dtype=int)])
         sketch *= bool(voiced_seconds(features))
         return features | {"sketch": np.rint(300 * sketch).clip(-127, 127).astype(np.int8)}
@@ -160,7 +174,7 @@ class Voiceprint(Judge):
     def condense(self, examples: Sequence[Example]) -> list[Example]:
         voices = sorted({example.voice for example in examples})
         both = zip(by_voice(examples), voices, strict=True)
-        return [Example(pooled(own), voice, "") for own, voice in both]
+        return [Example(pooled(own, self.rows), voice, "") for own, voice in both]
 
     def fit(self, examples: Sequence[Example]) -> Arrays:
         return self.refit({}, self.condense(examples), {example.voice for example in examples})
@@ -185,20 +199,3 @@ class Voiceprint(Judge):
                 calibrator = self.calibrator(scoring.calibrator_for(band, count))
                 scores[voices] = calibrator(found.fused(self.weight), found.quality)[voices]
         return scores
-
-
-def pooled(features: Arrays) -> Arrays:
-    """A `Voiceprint`'s features as one row: seconds add up, and vectors are averaged."""
-    if len(features["total"]) == 1:
-        return features
-    found = {}
-    for name, rows in features.items():
-        if name == "sketch":
-            found[name] = rows
-        elif rows.ndim == 1:
-            found[name] = rows.sum(keepdims=True)
-        else:
-            seconds = features[f"{name.partition('/')[0]}/seconds"]
-            mean = np.tensordot(seconds / (seconds.sum() + 1e-9), rows.astype(np.float32), axes=1)
-            found[name] = mean[None].astype(rows.dtype)
-    return found

@@ -30,8 +30,6 @@ from sidlib.training.voiceprint import (
 )
 
 WINDOW = 4 * 16000
-# With each calibration corpus left out in turn, this halved the share of its strangers named.
-WIDENING = 1.1
 PLACES = ("as it is", "moved", "moved", "moved", "noise", "noise", "room", "music")
 
 
@@ -172,6 +170,6 @@ def train(out: Path, *, jobs: int | None = None) -> None:
     clips = background_clips(blank)
     recipe = fit_embeddings(fit_supervectors(blank, clips), layers, clips[::2])
     work = partial(person, recipe, music())
-    recipe = calibrate_on(recipe, work, calibration_domains(), jobs, widening=WIDENING)
+    recipe = calibrate_on(recipe, work, calibration_domains(), jobs)
     learned = {*speech.teachers(), *(one.person for one in sounds())}
     recipe.background.recording(learned_from=learned).save(out)

@@ -27,6 +27,9 @@ MIXTURE_FRAMES = 250_000
 # only broad groups apart, such as the sexes and the corpora.
 WITHIN, BETWEEN = 40, 16
 SHRINKAGE = 1.0  # of the embeddings' scatter within a voice, toward a sphere
+# Of strangers' spread, beyond a few voices. With each calibration corpus left out in turn, too many
+# of its strangers were named, and this about halved their share.
+WIDENING = 1.1
 
 
 def whitening(vectors: np.ndarray, classes: np.ndarray, *, shrinkage: float) -> np.ndarray:
@@ -122,19 +125,15 @@ def calibrate(
     corpora: Sequence[Sequence[Person]],
     *,
     rounds: int = 150,
-    widening: float = 1,
 ) -> Voiceprint:
-    """Give `recipe` its calibrators, from people whom nothing else in it has learned from.
-
-    Beyond a few voices, strangers' spread is taken to be `widening` times what was found.
-    """
+    """Give `recipe` its calibrators, from people whom nothing else in it has learned from."""
     trials: dict[str, list[tuple[np.ndarray, ...]]] = {}
     for band, people in product(BANDS, corpora):
         for trial in impostor_trials(recipe, people, band, rounds=rounds):
             trials.setdefault(calibrator_for(band, len(trial[0])), []).append(trial)
     for name, own in trials.items():
         fitted = fit_calibrator(*map(np.concatenate, zip(*own, strict=True)), spreading=SPREADING)
-        fitted.spread[0] += np.log(widening if name in BANDS else 1)
+        fitted.spread[0] += np.log(WIDENING if name in BANDS else 1)
         recipe = _with(recipe, nest(f"{name}/calibrator", fitted._asdict()))
     return recipe
 
@@ -144,8 +143,6 @@ def calibrate_on(
     person: Callable[[float, Sequence[Recording]], Person],
     domains: Sequence[Domain],
     jobs: int | None,
-    *,
-    widening: float = 1,
 ) -> Voiceprint:
     """`calibrate` on each `person` of these domains, and record who they were."""
     found = (
@@ -153,6 +150,6 @@ def calibrate_on(
         for people, speed in domains
     )
     corpora = [[one for one in people if one.enrol and one.tests] for people in found]
-    recipe = calibrate(recipe, corpora, widening=widening)
+    recipe = calibrate(recipe, corpora)
     names = {name for domain in domains for name in domain.people}
     return replace(recipe, background=recipe.background.recording(calibrated_on=names))
