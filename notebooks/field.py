@@ -460,7 +460,7 @@ check(
 # | Whisper | Two layers, and logistic regression | The same for every corpus; the pieces last 4 s for speech and 12 s for songs |
 # | Resemblyzer on speech | The cosine | What it was trained for |
 # | Resemblyzer on songs | Logistic regression, on the song or on our separated voice | Whichever scores higher in each row, which favours the peer |
-# | `speaker` and `singer` | The shipped settings | Development corpora, as {ref}`their chapter <embedding-tuning>` lists |
+# | `speaker` and `singer` | The shipped settings | Development corpora, as {ref}`their chapter <embedding-tuning>` lists; but the tests are {ref}`not wholly blind <strangers-tuning>` |
 #
 # ## Summary
 #

@@ -34,7 +34,7 @@ from sidlib.io.weights import shipped
 from sidlib.recipes import make_recipe
 from sidlib.recipes.base import Example, analyse, join
 from sidlib.recipes.scoring import FEW, calibrator_for
-from sidlib.training.speaker import WIDENING
+from sidlib.training.voiceprint import WIDENING
 
 show.setup()
 sr = 16000
@@ -194,8 +194,9 @@ show.figure(
 # &d\,k_\text{e},\; d\,k_\text{s}).
 # \end{aligned}$$ (strangers-quality)
 #
-# Let us enrol five voices, and compute $\mathbf{q}$ for `stranger`, the second recording at the top of
-# the page. The matrix `Q` has a row for each of the five trials. We print the first trial's row.
+# Let us compute $\mathbf{q}$ for `stranger`, the second recording at the top of the page. First we enrol
+# five voices, and fetch each recording's seconds of voice and its two vectors. If your recording has no
+# treble, we take these from the telephone's band.
 
 # %%
 import numpy as np
@@ -214,6 +215,23 @@ test = analyse(recipe, [stranger])
 band = "wide" if test["wide/seconds"].any() else "phone"
 
 
+def fetch(features):
+    embedding = features[f"{band}/embedding"][0, 0].astype(float)
+    supervector = features[f"{band}/supervector"][0, 0].astype(float)
+    return features[f"{band}/seconds"][0], embedding, supervector
+
+
+tau, embeddings, supervectors = map(
+    np.array, zip(*map(fetch, enrolled), strict=True)
+)
+print("seconds of each enrolled voice:", tau.round())
+
+# %% [markdown]
+# Now we follow the formulas. The matrix `Q` has a row for each of the five trials, and we print the first
+# trial's row in the layout of {eq}`strangers-quality`.
+
+
+# %%
 def unit(vectors):
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
@@ -229,27 +247,21 @@ def dispersion(vectors):
     return pairs(centred).std() * np.sqrt((V - 1) / (V - 3))
 
 
-def vector(features, kind):
-    return features[f"{band}/{kind}"][0, 0].astype(float)
-
-
-def describe(features):
+def describe(tau, embedding, supervector):
     """A recording's shortness, and the log lengths of its two vectors."""
-    lengths = [np.linalg.norm(vector(features, kind)) for kind in kinds]
-    shortness = (1 + features[f"{band}/seconds"][0]) ** -0.5
-    return shortness, np.log(np.clip(lengths, 0.3, 1.6))
+    lengths = [np.linalg.norm(embedding), np.linalg.norm(supervector)]
+    return (1 + tau) ** -0.5, np.log(np.clip(lengths, 0.3, 1.6))
 
 
-kinds, V = ("embedding", "supervector"), len(enrolled)
-both = [np.array([vector(one, kind) for one in enrolled]) for kind in kinds]
+V = len(enrolled)
 d, w = 4 / (V + 4), max(0, V - 3) / (V + 3)
-g = w * np.log(dispersion(both[0]) + dispersion(both[1]) + 0.01)
-k = np.array([pairs(vectors).mean() for vectors in both])
-n, ell = describe(test)
+g = w * np.log(dispersion(embeddings) + dispersion(supervectors) + 0.01)
+k = np.array([pairs(embeddings).mean(), pairs(supervectors).mean()])
+n, ell = describe(*fetch(test))
 Q = np.array(
     [
         [1, n, n_v, n * n_v, *ell, *ell_v, d, d**2, w, g, *(d * k)]
-        for n_v, ell_v in map(describe, enrolled)
+        for n_v, ell_v in map(describe, tau, embeddings, supervectors)
     ]
 )
 for line in np.split(Q[0].round(2), [4, 8, 12]):
@@ -371,7 +383,7 @@ check(
 #
 # One or two voices say almost nothing about their domain. So we fit two calibrators: one to the trials with
 # one or two voices enrolled, and one to all the other trials. A domain that the fit has never met tends to
-# have a wider spread than predicted, so the second calibrator of `speaker` multiplies its $\sigma$ by 1.1.
+# have a wider spread than predicted, so the second calibrator multiplies its $\sigma$ by 1.1.
 #
 # ### Correcting the tail
 #
@@ -547,7 +559,7 @@ check(make_recipe("singer").least_seconds == 0.8, "`singer` wants 0.8 s")
 #
 # - **A clear winner lowers the other scores.** If the best score exceeds the default $\eta_V$, that excess is
 #   subtracted from every other voice's score. With a threshold of 3, the scores 7 and 4 become 7 and 0.
-#   So `verify` does not accept one enrolled person as a similar one.
+#   This helps `verify` to reject an enrolled person who claims to be a similar one.
 # - **There must be a voice.** Enough frames must have a pitch with several harmonics, and their spectra
 #   must change. Noise has no pitch, and a hum does not change. `singer` wants more than 0.8 s of such
 #   frames, since its calibrator was fitted on nothing shorter.
@@ -576,7 +588,7 @@ check(make_recipe("singer").least_seconds == 0.8, "`singer` wants 0.8 s")
 # A test of an enrolled voice has three outcomes: the *right* name, "unknown", or a *wrong* name. The
 # *forced choice* ignores the threshold and takes the top score, as the papers do. Its accuracy is always
 # at least the share of right names. We begin with the *test* protocols, whose voices no part of the
-# recipes learned from. The {ref}`table at the end <strangers-tuning>` has a caveat about them.
+# recipes learned from. The {ref}`section on tuning <strangers-tuning>` has a caveat about them.
 
 # %% tags=["hide-input"]
 ROWS = {
@@ -737,12 +749,12 @@ check(
 )
 
 # %% [markdown]
-# For the speakers at home, at most {glue:text}`strangers-most-home` of strangers are named, however many
-# voices are enrolled. For the artists it is at most {glue:text}`strangers-most-artists`, though eight artists
+# For the speakers at home, at most {glue:text}`strangers-most-home` of strangers are named, in any
+# column of the first table. For the artists it is at most {glue:text}`strangers-most-artists`, though eight artists
 # are few. The speakers of digits miss the aim of 5% narrowly, with up to {glue:text}`strangers-most-digits`.
 # **The amateurs miss it widely when many are enrolled:** {glue:text}`strangers-sung-20` of strangers are named
-# with twenty voices, and {glue:text}`strangers-sung-half` with half. Those two models are of about the same
-# size, so the gap between them shows how much depends on who is drawn.
+# with twenty voices, and {glue:text}`strangers-sung-half` with half. Half of the amateurs is nearly
+# twenty too, so the gap between the two figures shows how much depends on who is drawn.
 #
 # The errors are not spread evenly over people. With half of the amateurs enrolled, just five of the
 # {glue:text}`strangers-people` strangers account for {glue:text}`strangers-worst-five` of the names given.
@@ -839,7 +851,7 @@ show.figure(
 )
 
 # %% [markdown]
-# At `--rate` {glue:text}`strangers-safe`, all four corpora have at most 5% of their strangers named. The
+# With a rate of {glue:text}`strangers-safe`, all four corpora have at most 5% of their strangers named. The
 # right names then fall from {glue:text}`strangers-cost-digits` for the speakers of digits, and from
 # {glue:text}`strangers-cost-amateurs` for the amateurs. We read that rate off the tests, so it is no promise
 # for other voices, and we have not made it the default.
@@ -1012,15 +1024,16 @@ show.table(
 # | The weights and knots of `speaker` | The people set aside from speechocean762, Speech Commands, Arabic Speech Commands and RAVDESS; the same Arabic speakers saying digits; and the enrolment audio of `librispeech-29`. The digits are also played at 1.35 times their speed, and the readers at 0.72 | `librispeech-29` |
 # | The weights and knots of `singer` | The enrolment songs of `mir1k-18` and `emotify-8`; and, over other music, MIR-1K's solo voices and the people set aside from RAVDESS and Arabic Speech Commands. Emotify's songs are also played at 1.12 times their speed, and the solo voices at 0.82 | `mir1k-18` and both protocols of `emotify-8` |
 # | The quality measures, the domains, and the separate calibrator for one or two voices | The same voices, but see the caveat below | The same protocols, and the strangers of both test corpora of speech |
-# | The factor 1.1 in the spread of `speaker` | The same voices, leaving each corpus out of the fit in turn; see the caveat | `librispeech-29`, and the strangers of both test corpora of speech |
+# | The factor 1.1 in the spread | The same voices, leaving each corpus out of the fit in turn; see the caveat | The development protocols, and the strangers of every test corpus |
 # | The threshold's reserve | `librispeech-29`, on which a smaller reserve named too many strangers | That protocol's strangers |
 # | The rates of 5% and 1% | Not tuned: they are aims, which you can change | None |
 #
-# **A caveat: the rates of strangers on speech are not blind results.** Both test corpora of speech had been
-# scored with two earlier calibrators, which named too many strangers, and far too many among the speakers of
-# digits. That prompted us to add the vectors' lengths, the dispersion, the separate calibrator and the factor
-# 1.1. We chose and fitted those on the calibration voices alone, but a new corpus may still fare worse than
-# these two do. The test corpora of singing had been scored before too, but prompted no change.
+# **A caveat: the test figures of this chapter are not blind.** Both test corpora of speech had been scored
+# with two earlier calibrators, which named too many strangers, and far too many among the speakers of digits.
+# That prompted us to add the vectors' lengths, the dispersion, the separate calibrator and the factor 1.1.
+# The test corpora of singing had also been scored before `singer` was given that factor, and before it kept
+# several vectors of each voice. We chose and fitted all of these on development and calibration voices
+# alone. Even so, a new corpus may fare worse than these do.
 
 # %% tags=["remove-cell"]
 tested = {
@@ -1064,15 +1077,15 @@ for name in ("speaker", "singer"):
 # ```{solution-start} strangers-naive
 # :class: dropdown
 # ```
-# The stranger stays unknown only by failing thirty times. If each voice has the rate $q$, the stranger
-# is named with the probability $1 - (1 - q)^{30}$. We compare that formula with a simulation.
+# The stranger stays unknown only by failing thirty times. If each voice has the rate $p_1$, the stranger
+# is named with the probability $1 - (1 - p_1)^{30}$. We compare that formula with a simulation.
 
 # %%
 best = np.random.default_rng(0).normal(size=(50_000, 30)).max(axis=1)
-for q in (0.01, 0.05 / 60):
-    formula = 1 - (1 - q) ** 30
-    print(f"a rate of {q:.2%} for each voice names {formula:.1%}")
-    simulated = np.mean(best > norm.ppf(1 - q))
+for p1 in (0.01, 0.05 / 60):
+    formula = 1 - (1 - p1) ** 30
+    print(f"a rate of {p1:.2%} for each voice names {formula:.1%}")
+    simulated = np.mean(best > norm.ppf(1 - p1))
     agrees(formula, simulated, "the simulation", tol=0.1)
 
 # %% [markdown]
