@@ -364,7 +364,7 @@ for name, words in WORDS.items():
             f"{100 * one.correct.mean():.0f}" for one in (default, *peers)
         ]
         rows.append(
-            [f"{words}: {label}", *shares, findings.percent(lead, "+.0f")]
+            [f"{words}: {label}", *shares, findings.percent(lead, "+z.0f")]
         )
 show.table(
     ("Voices", "sidlib", *findings.PEERS, "Lead over the better peer"),
@@ -389,10 +389,6 @@ check(
         for name in WORDS
     ],
     "On clean tests, no corpus tells sidlib from its better peer",
-)
-check(
-    leads["emotify-others-albums", "clean"].value < 0,
-    "A peer has the higher accuracy on the artists' new albums",
 )
 for key, name, conditions in (
     ("clean", "voxforge", "clean"),

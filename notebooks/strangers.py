@@ -725,8 +725,8 @@ sung = {size: named["mir-qbsh", "clip", size].value for size in SIZES}
 show.glue("strangers-sung-20", sung["20"], ".1%")
 show.glue("strangers-sung-half", sung["half"], ".1%")
 check(
-    max(sung["1"], sung["2"]) <= 0.05 < min(sung["20"], sung["half"]),
-    "The amateurs pass 5% only with many voices enrolled",
+    max(sung["1"], sung["2"], sung["20"]) <= 0.05 and sung["half"] > 0.1,
+    "The amateurs pass 5% only with half enrolled, and then widely",
 )
 highest = max(verified, key=lambda key: verified[key].value)
 show.glue("strangers-verify-most", verified[highest].value, ".1%")
@@ -752,9 +752,9 @@ check(
 # For the speakers at home, at most {glue:text}`strangers-most-home` of strangers are named, in any
 # column of the first table. For the artists it is at most {glue:text}`strangers-most-artists`, though eight artists
 # are few. The speakers of digits miss the aim of 5% narrowly, with up to {glue:text}`strangers-most-digits`.
-# **The amateurs miss it widely when many are enrolled:** {glue:text}`strangers-sung-20` of strangers are named
-# with twenty voices, and {glue:text}`strangers-sung-half` with half. Half of the amateurs is nearly
-# twenty too, so the gap between the two figures shows how much depends on who is drawn.
+# **With half of the amateurs enrolled, `singer` misses it widely,** and names
+# {glue:text}`strangers-sung-half` of the strangers. With twenty enrolled, which is about as many, it names
+# {glue:text}`strangers-sung-20`. So much depends on who is drawn.
 #
 # The errors are not spread evenly over people. With half of the amateurs enrolled, just five of the
 # {glue:text}`strangers-people` strangers account for {glue:text}`strangers-worst-five` of the names given.
@@ -1062,7 +1062,7 @@ for name in ("speaker", "singer"):
 # - A threshold then follows from the rate of errors that we accept. `identify` shares that rate out
 #   among the enrolled voices.
 # - The rate is an aim, and not a guarantee. On voices of an unfamiliar kind, such as our amateurs,
-#   several times as many strangers can be named.
+#   over twice as many strangers can be named.
 # - Caution costs right names, most of all in noise and for singers.
 #
 # ## Exercises
