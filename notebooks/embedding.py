@@ -23,9 +23,11 @@ weight = 2.2  # β, the supervector's weight in the raw score
 
 # %% [markdown]
 # Here is one recording in three places. Beneath is the voice that `speaker` finds closest to each,
-# among four that it has enrolled on other sentences.
+# among four that it has enrolled on other sentences. A higher score means a closer match.
 
 # %% tags=["remove-input"]
+from collections import Counter
+
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -46,9 +48,15 @@ from sidlib.experiments.embedding import RUNS, SHORT_RUN
 from sidlib.features import spectrogram
 from sidlib.io.audio import accompany, resample
 from sidlib.io.weights import shipped
-from sidlib.metrics.intervals import mean_interval, percentiles
+from sidlib.metrics.intervals import (
+    Interval,
+    bootstrap,
+    mean_interval,
+    percentiles,
+)
 from sidlib.models.directions import PRIOR, SATURATION
 from sidlib.recipes import scoring
+from sidlib.recipes.singer import Singer
 
 show.setup()
 sr = 16000
@@ -70,9 +78,13 @@ four = sidlib.train(
 )
 answers = {place: four.identify(clip) for place, clip in places.items()}
 show.table(
-    ["The recording", "Closest voice", "Close enough to be named?"],
+    ["The recording", "Closest voice", "Its score", "Next best score"],
     [
-        [place, one.best, "yes" if one.label else "no"]
+        [
+            place,
+            one.best,
+            *(f"{x:.1f}" for x in sorted(one.scores.values())[:-3:-1]),
+        ]
         for place, one in answers.items()
     ],
 )
@@ -98,7 +110,7 @@ show.figure(
     "embedding-pipeline",
     pipeline(
         "(Recording)",
-        "Find the voice; in a song, separate it",
+        "Find the voice (in a song, by separation)",
         ["Log power in bands", "Cepstra"],
         ["Network", "Background mixture"],
         ["(Embedding)", "(Supervector)"],
@@ -113,10 +125,10 @@ show.figure(
 # %% [markdown]
 # ## What the network sees
 #
-# We shorten the pauses, cut the voice into frames of 32 ms that start 20 ms apart, and measure the
-# energy $E_{tb}$ of frame $t$ in each of 80 bands $b$. The bands are like the
-# {ref}`mel bands <mfcc>`, but a little more evenly spaced. We take no cosine transform: the network
-# can choose its own combinations of bands.
+# We shorten the pauses, and in a song also the stretches where the voice is faint. Then we cut the
+# voice into frames of 32 ms that start 20 ms apart, and measure the energy $E_{tb}$ of frame $t$ in
+# each of 80 bands $b$. The bands are like the {ref}`mel bands <mfcc>`, but a little more evenly
+# spaced. We take no cosine transform: the network can choose its own combinations of bands.
 #
 # A microphone multiplies each band's energy by a gain $g_b$ that does not change with time. The
 # logarithm turns that product into a sum:
@@ -131,7 +143,7 @@ show.figure(
 #
 # A microphone that adds 10 dB to a band thus changes the input by only 2 dB. The code has three more
 # details. It measures the energies against those of the loud frames, adds a small floor before the
-# logarithm, and brings the result to a range of about −3 to 3. The recording from the top of the
+# logarithm, and scales and shifts the result to a handy range. The recording from the top of the
 # page is called `speech`, and its noisy version is called `noisy`.
 
 # %%
@@ -248,7 +260,8 @@ check(
 #
 # With equal weights, the door decides both numbers. With no attention on the door, the two numbers
 # describe the speech. A last layer turns the means and deviations of all the channels into the
-# embedding $\mathbf{e}$. The code adds two small constants, which keep it away from zero.
+# embedding $\mathbf{e}$. The code adds a small constant to each $a_t$ and to $\sigma^2$, so that
+# neither can be zero.
 
 
 # %%
@@ -265,8 +278,9 @@ def pool(h, omega):
 
 
 toy = np.array([1, 3, 11])
-print("equal weights:", pool(toy, np.full(3, 1 / 3)).round(1))
-print("without the door:", pool(toy, np.array([0.5, 0.5, 0])).round(1))
+equal = pool(toy, np.full(3, 1 / 3))
+no_door = pool(toy, np.array([0.5, 0.5, 0]))
+print("equal weights:", equal.round(1), " no door:", no_door.round(1))
 
 pooled = pool(np.maximum(h, 0), attention(h))
 e = pooled @ layers["embedding"] + layers["embedding.bias"]
@@ -304,6 +318,10 @@ below.plot(times, omega * len(omega))
 below.axvspan(gap.start / sr, gap.stop / sr, color="0.9")
 below.set(xlabel="Time (s)", ylabel="Attention", ylim=(0, None))
 inside = omega[(times * sr > gap.start) & (times * sr < gap.stop)].sum()
+check(
+    np.isclose([equal, no_door], [[5, 4.3], [2, 1]], atol=0.05),
+    "The toy's means are 5 and 2, and its deviations 4.3 and 1",
+)
 check(inside < 0.15, "The noise gets less than its share of the attention")
 show.glue("embedding-inside", inside, ".0%")
 show.figure(
@@ -337,7 +355,8 @@ show.figure(
 #
 # $$-\log p_y = \log \frac{\sum_v \exp(\kappa c_v)}{\exp(\kappa c_y)}.$$
 #
-# Divide each term of the sum by the denominator. The true voice's own term becomes 1:
+# Divide each term of the sum by the denominator, which subtracts $\kappa c_y$ in its exponent. The true
+# voice's own term becomes 1:
 #
 # $$-\log p_y = \log\Bigl(1 + \sum_{v \ne y} \exp\bigl(\kappa (c_v - c_y)\bigr)\Bigr).$$
 #
@@ -396,7 +415,7 @@ ax.legend()
 show.figure(
     "embedding-lead",
     fig,
-    caption="The loss against one rival. Training follows the slope, so it goes on until the lead has passed the margin.",
+    caption="The loss against one rival. Training pulls for as long as the curve falls, so it goes on until the lead has passed the margin.",
     alt="Two curves that fall in a straight line and then flatten at zero. The curve with a margin flattens further to the right.",
 )
 
@@ -458,11 +477,11 @@ show.explore(
 # | Microphone | all | Each band gets a gain, from a smooth random curve |
 # | Telephone | 18% | Only the telephone's bands are kept. Some other examples lose their bass or their treble |
 #
-# Adding energies takes one precaution. Let a voice and a noise have the complex values $X$ and $N$
+# Adding energies takes one precaution. Let a voice and a noise have the complex values $X$ and $U$
 # in one cell of a spectrogram, with the angle $\varphi$ between them. By the law of cosines, the
 # energy of their sum is
 #
-# $$|X + N|^2 = |X|^2 + |N|^2 + 2|X||N|\cos\varphi.$$
+# $$|X + U|^2 = |X|^2 + |U|^2 + 2|X||U|\cos\varphi.$$
 #
 # The last term is zero on average, but not in any one cell. Leaving it out would give smoother
 # pictures than real noise does, so training draws $\varphi$ at random.
@@ -476,8 +495,10 @@ show.explore(
 #
 # `singer` has far fewer voices to learn from, so it starts from the finished network of `speaker`,
 # and trains it further. Everything that it hears has passed through our separator, so that it learns
-# to ignore the separator's mistakes. About a third of its examples are singing. The rest are speech,
-# mixed with music before separation, and then slowed and raised in pitch to be more like song.
+# to ignore the separator's mistakes. Two fifths of its examples are singing. The rest are speech,
+# mixed with music before separation, and then slowed and raised in pitch to be more like song. A
+# network soon learns so few singers by heart, so each of the final weights is the mean of its values
+# before and after this training. {numref}`embedding-losses` follows both trainings.
 
 # %% tags=["hide-input"]
 fig, axes = plt.subplots(1, 2, figsize=(7.5, 2.6), sharey=True)
@@ -518,12 +539,14 @@ show.figure(
 # This step is called *whitening* {cite:p}`hatch2006`. Adding the mean variance $\bar\lambda$ keeps
 # an axis with very little scatter from being magnified without limit.
 #
-# The supervector {eq}`voiceprints-supervector` is averaged over the windows too, and loses its
-# nuisance directions {eq}`voiceprints-nuisance`. Here those also include a few directions that tell
-# only broad groups apart, such as the training corpora.
+# The supervector {eq}`voiceprints-supervector` is averaged too, in a song over stretches of about
+# three windows. It then loses its nuisance directions {eq}`voiceprints-nuisance`. Here those also
+# include a few directions that tell only broad groups apart, such as the sexes or the training
+# corpora. The mixtures and the bands are not those of the last chapter: `speaker` uses one frequency
+# scale, not two, and `singer` does not listen to the accompaniment.
 #
 # To *enrol* a voice, we average each kind of vector over all of that voice's audio, and scale the
-# average to length 1. A model therefore stays the same size however much it has heard of a voice.
+# average to length 1. A model thus needs little room for a voice, however long it spoke.
 # The next two steps are done for the embeddings, and separately for the supervectors.
 #
 # ### Centring
@@ -538,22 +561,27 @@ show.figure(
 #
 # $$\mathbf{m} = \frac{\mathbf{e}_1 + \dots + \mathbf{e}_V}{V + 4}.$$ (embedding-centre)
 #
-# With one voice this removes a fifth of the mean, and with 36 voices it removes nine tenths. We
-# subtract $\mathbf{m}$ from every enrolled vector and from every test, and scale each to length 1
-# again.
+# So $\mathbf{m}$ is the share $V/(V + 4)$ of the mean: a fifth with one voice, and nine tenths with
+# 36. We subtract $\mathbf{m}$ from every enrolled vector and from every test, and scale each to
+# length 1 again.
 #
 # With few voices, centring has a side effect. Take one enrolled voice, (1, 0), and an unrelated test,
 # (0, 1). Then $\mathbf{m}$ is (0.2, 0), and the centred test is (−0.2, 1), so the cosine falls from 0
 # to about −0.2. Even the true voice can thus get a negative cosine. That does no harm, because the
 # {ref}`next chapter <strangers>` judges every score against a stranger's in the same circumstances.
 #
-# ### Ridge regression, in blocks
+# ### Ridge regression
 #
 # Stack the centred vectors as the rows of a matrix $\mathbf{Z}$. As in the last chapter, we want a
 # direction for each voice that gives about 1 for that voice and about 0 for the others. The ridge
-# regression {eq}`voiceprints-dual` finds it. Here each voice has just one row, so the targets of all
-# the voices together form the identity matrix $\mathbf{I}$. With the penalty $\rho$, the directions
-# are the rows of
+# regression finds it. By {eq}`voiceprints-dual` and {eq}`voiceprints-sum`, the direction for the
+# targets $\mathbf{y}$ and the penalty $\rho$, written as a row, is
+#
+# $$\mathbf{y}^\top(\mathbf{Z}\mathbf{Z}^\top + \rho\,\mathbf{I})^{-1}\,\mathbf{Z}.$$
+#
+# In `speaker` each voice has just one row, so its $\mathbf{y}$ is a single 1 among zeros. Multiplying
+# by such a $\mathbf{y}^\top$ picks out one row. The directions of all the voices are therefore the
+# rows of
 #
 # $$(\mathbf{Z}\mathbf{Z}^\top + \rho\,\mathbf{I})^{-1}\,\mathbf{Z}.$$ (embedding-ridge)
 #
@@ -594,20 +622,41 @@ agrees(ours, trial.embedding, "sidlib's cosines", tol=0.02)
 # %% [markdown]
 # The small disagreement comes from rounding: sidlib stores each direction in 8-bit numbers.
 #
+# A singer sounds different from song to song, and one mean hides that. So `singer` divides a voice's
+# audio into as many as four consecutive parts, and gives each part's mean its own row of
+# $\mathbf{Z}$. The voice's $\mathbf{y}$ is 1 on all of those rows. The regression then leans on what
+# the parts share.
+#
+# (embedding-blocks)=
+# ### Enrolling in blocks
+#
 # Inverting a matrix of $V$ rows takes a time proportional to $V^3$, which would make it slow to add
 # one voice to a thousand. So the voices are divided into *blocks* of 64, in the order of their
-# enrolment. Each block has its own centre and its own regression, and a last block that is short
-# borrows the voices before it. Adding a voice fits only the last block again, however many blocks
-# there are. In a block of more than 16 voices, the penalty grows in proportion to their number.
+# enrolment. Each block has its own centre and its own regression. A last block that is short borrows
+# the voices before it, so that all blocks are fitted on the same number of voices, and their scores
+# can be compared. With 150 voices there are three blocks:
+#
+# | Block | Is fitted on the voices | Gives the directions of |
+# |:--|:--|:--|
+# | First | 1 to 64 | 1 to 64 |
+# | Second | 65 to 128 | 65 to 128 |
+# | Third | 87 to 150 | 129 to 150 |
+#
+# Adding voice 151 fits the third block again, on the voices 88 to 151, and leaves the other two as they
+# are. So the fitting takes the same time however many voices there are; the
+# {ref}`performance page <performance>` has the timings. The price is that the regression never sets a
+# voice against a similar voice in a distant block. One more detail: with more than 16 voices in a
+# block, the penalty grows in proportion to their number.
 #
 # ### Enrolling in disturbed copies
 #
-# The network has learned to ignore noise, but the supervector has not. For the supervector we use
-# another remedy: compare like with like. `speaker` enrols each voice in three *copies*: as it was
-# recorded, with noise added, and with the echo of a room added. Each disturbed copy's vector also
-# gets 0.3 times the plain copy's vector. Each copy is centred and regressed on its own, and a test's
-# highest cosine among a voice's copies is the one that counts. Here are the cosines with the three
-# copies of the English voice.
+# The network was trained to ignore noise, but noise still moves the supervector. For the supervector
+# we use another remedy: compare like with like. `speaker` enrols each voice in three *copies*: as it
+# was recorded, with noise added, and with the echo of a room added. Each disturbed copy's vector also
+# has 0.3 times the plain copy's vector added to it. Each copy is centred and regressed on its own,
+# and a test's highest cosine among a voice's copies is the one that counts. Here are the cosines with
+# the three copies of the English voice. Centring on only four voices has pushed them all down, so
+# look at their order, not at their signs.
 
 # %%
 from sidlib.arrays import unnest
@@ -630,6 +679,36 @@ check(
     (PRIOR, SATURATION, scoring.BLOCK, scoring.PLAIN_SHARE)
     == (4, 16, 64, 0.3),
     "The text gives sidlib's constants for centring, blocks and copies",
+)
+check(
+    (recipe.rows, Singer.rows, Singer.span) == (1, 4, 3),
+    "The text gives the recipes' rows for a voice, and singer's stretch",
+)
+crowd = [
+    model.judge.examples[0].features
+    | {
+        f"{band}/{part}": rng.normal(size=(1, 1, 8))
+        for band in ("wide", "phone")
+        for part in scoring.PENALTIES
+    }
+    for _ in range(151)
+]
+before = scoring.enrol({}, crowd[:150], range(150))
+after = scoring.enrol(before, crowd, [150])
+for state, first in ((before, 87), (after, 88)):
+    fitted = [one["wide/embedding"][0, 0] for one in crowd[first - 1 :][:64]]
+    centre = unit(np.array(fitted)).sum(axis=0) / (64 + 4)
+    check(
+        np.allclose(state["wide/2/embedding/centres"], centre, atol=1e-5),
+        f"The third block is fitted on the 64 voices from voice {first} on",
+    )
+check(
+    [
+        (after[name] is before[name]) == (number < 2)
+        for number in range(3)
+        for name in [f"wide/{number}/embedding/directions"]
+    ],
+    "Adding voice 151 fits the third block alone",
 )
 
 # %% [markdown]
@@ -661,7 +740,7 @@ r = np.arctanh(c_e) + weight * np.arctanh(c_s)
 print("voice        embedding  supervector  raw score")
 for row in zip(model.voices, c_e, c_s, r, strict=True):
     print("{} {:10.2f} {:12.2f} {:10.2f}".format(*row))
-agrees(r, trial.fused(weight), "sidlib's raw scores", tol=1e-5)
+agrees(r, trial.fused(recipe.weight), "sidlib's raw scores", tol=1e-5)
 
 # %% tags=["remove-cell"]
 check(r.argmax() == 0, "The English voice has the highest raw score")
@@ -692,6 +771,10 @@ check(
 # telephone's band.
 #
 # ### Parts of the scoring
+#
+# {numref}`embedding-parts` keeps the shipped networks, and changes how they are used. Its intervals
+# are *paired*: they resample the voices, and each time take the difference between the two systems on
+# the same voices.
 
 # %% tags=["hide-input"]
 ABLATED = {
@@ -720,8 +803,35 @@ show.figure(
     caption="The change in accuracy when a part of the scoring is taken away, with paired 95% intervals. Left is worse. Without centring or ridge, the score is a weighted sum of the two plain cosines.",
     alt="Three panels of dots with intervals, one for each development corpus.",
 )
+ALONE = ("The embedding alone", "The supervector alone")
+check(
+    [found[name].value < 0 for found in lost.values() for name in ALONE],
+    "On every corpus, either vector alone does worse than the two together",
+)
+check(
+    [found[ALONE[0]].high < 0 for found in lost.values()],
+    "The supervector clearly adds to the embedding on every corpus",
+)
+unclear = [found["No centring or ridge"] for found in lost.values()]
+unclear.append(lost["librispeech"]["No disturbed copies"])
+check(
+    [one.low <= 0 <= one.high for one in unclear],
+    "The intervals for the ridge and for the copies include zero",
+)
+check(
+    lost["emotify"]["No centring or ridge"].value > 0,
+    "The artists do a little better with the plain cosines",
+)
 
 # %% [markdown]
+# Fusion helps. On every corpus, either vector alone does worse than the two together, so the
+# network has not made the supervector needless.
+#
+# The other parts are not shown to help the forced choice. Every interval for the centring and the ridge
+# includes zero, and the artists even do a little better with the plain cosines. The interval for the
+# disturbed copies includes zero too. But a forced choice looks only at the order of one test's scores.
+# These parts also change how high the scores are, which matters for saying "unknown", and which this
+# experiment does not measure.
 #
 # ### Parts of the training
 #
@@ -759,15 +869,31 @@ check(
     2 * SHORT_RUN["width"] == sizes["input"],
     "The small network is half as wide",
 )
+for key, runs in {
+    "worse": [run for run, one in short.items() if one.high < 0],
+    "better": [run for run, one in short.items() if one.low > 0],
+    "unclear": [run for run, one in short.items() if one.low <= 0 <= one.high],
+}.items():
+    listed = ", ".join(f"“{run}”" for run in runs)
+    show.glue(f"embedding-short-{key}", listed or "none")
 
 # %% [markdown]
+# The intervals sort the four runs into three kinds.
+#
+# - Clearly worse than the run with every part: {glue:text}`embedding-short-worse`.
+# - Clearly better: {glue:text}`embedding-short-better`.
+# - Undecided: {glue:text}`embedding-short-unclear`.
 #
 # (embedding-results)=
 # ## Results on new voices
 #
-# The *test* protocols hold voices from which nothing learned, and on which no setting was chosen. We
-# compare the default recipes with the last chapter's supervector recipes, and with the two networks
-# that {ref}`that chapter describes <voiceprints-results>`, Resemblyzer and Whisper.
+# The *test* protocols hold voices from which nothing learned, and on which no setting was chosen. They
+# are speakers recorded at home (VoxForge), speakers of Azerbaijani digits, amateur singers whom we
+# mixed with music (MIR-QBSH), and recording artists (Emotify). We compare the default recipes with the
+# supervector recipes, and with two *peers*: Resemblyzer and Whisper, the networks of the
+# {ref}`last chapter's comparison <voiceprints-results>`. Where we ran a peer in two forms, each figure is
+# of the form that did better on those very tests.
+#
 # {numref}`embedding-conditions` shows every condition. The table after it gives the *top-1 error*,
 # which is the share of forced choices that are wrong, averaged over corpora and conditions.
 
@@ -801,55 +927,179 @@ show.table(
 
 # %% [markdown]
 # Two overlapping intervals do not show that two systems are equal, since a voice that is hard for one
-# system is usually hard for the other. A *paired* interval resamples the difference on the same
-# voices. The next table gives the default recipe's paired lead over each rival.
+# system is usually hard for the other. A paired interval takes that into account.
+# {numref}`embedding-leads` gives the default recipe's paired lead over the supervectors, and over
+# whichever peer did better on those tests.
 
 # %% tags=["hide-input"]
-lead = {
-    (protocol, condition, name): view(protocol, condition=condition).accuracy(
-        system(protocol, name, condition=condition)
-    )
-    for protocol in TESTS
-    for condition in (CONDITIONS if protocol in SPOKEN + SUNG else ["clean"])
-    for name in COMPARED[1:]
+NAMES = ("At home", "Digits", "Amateurs", "Artists", "Artists, new albums")
+SHORT_NAMES = dict(zip(TESTS, NAMES, strict=True))
+cases = [(one, condition) for one in SPOKEN + SUNG for condition in CONDITIONS]
+cases.append(("emotify-others-albums", "clean"))
+over_supervectors, over_peer = {}, {}
+for case in cases:
+    protocol, condition = case
+    default = view(protocol, condition=condition)
+    rival = system(protocol, "Supervectors", condition=condition)
+    over_supervectors[case] = default.accuracy(rival)
+    rival = findings.best_form(protocol, condition=condition)[1]
+    over_peer[case] = default.accuracy(rival)
+fig, axes = plt.subplots(1, 2, figsize=(7.5, 5.4), sharex=True, sharey=True)
+panels = {
+    "Over the supervectors": over_supervectors,
+    "Over the better peer": over_peer,
 }
-SHORT_NAMES = dict(
-    zip(
-        TESTS,
-        ("At home", "Digits", "Amateurs", "Artists", "Artists, new albums"),
-        strict=True,
-    )
+for ax, (title, found) in zip(axes, panels.items(), strict=True):
+    rows = {f"{SHORT_NAMES[p]}, {c}": one for (p, c), one in found.items()}
+    label = "Lead in accuracy (points)"
+    plots.intervals(ax, rows, xlabel=label, scale=100, reference=0)
+    for row in range(len(CONDITIONS), len(cases), len(CONDITIONS)):
+        ax.axhline(row - 0.5, color="0.85", linewidth=0.8)
+    ax.set_title(title)
+show.figure(
+    "embedding-leads",
+    fig,
+    caption="The default recipe's lead, with paired 95% intervals. Left of the dotted line, it is behind. In the last row, no tested song shares an album with an enrolled song.",
+    alt="Two panels of dots with intervals, with a row for each test corpus and condition. Most dots lie right of zero.",
 )
-show.table(
-    [
-        "Tests",
-        *(f"Lead over {name}" for name in ("supervectors", *COMPARED[2:])),
-    ],
-    [
-        [
-            f"{SHORT_NAMES[protocol]}, {condition}",
-            *(
-                percent(lead[protocol, condition, name], "+.0f")
-                for name in COMPARED[1:]
-            ),
-        ]
-        for protocol, condition in dict.fromkeys(key[:2] for key in lead)
-    ],
-    caption="The default recipe's lead in accuracy, in points, with paired 95% intervals. In the last row, no tested song shares an album with an enrolled song.",
+spoiled = [(one, c) for one in SPOKEN for c in CONDITIONS[1:]]
+check(
+    [over_peer[case].low > 0 for case in spoiled],
+    "On spoiled speech, speaker is clearly ahead of both peers",
 )
+check(
+    [
+        over_supervectors[p, c].low > 0
+        for p in SPOKEN
+        for c in ("noise", "music")
+    ],
+    "In noise and music, speaker is clearly ahead of the supervectors",
+)
+check(
+    [
+        over_peer[one, "clean"].low <= 0 < over_peer[one, "clean"].high
+        for one in TESTS
+    ],
+    "On clean tests, every interval against the better peer includes zero",
+)
+check(
+    [over_peer["mir-qbsh", c].low > 0 for c in ("room", "telephone")]
+    + [over_supervectors["mir-qbsh", "clean"].low > 0],
+    "On the amateurs, singer leads the supervectors, and the peers in a room and by telephone",
+)
+check(
+    findings.best_form("mir-qbsh")[0] == "Resemblyzer, separated"
+    and abs(over_peer["mir-qbsh", "clean"].value) < 0.03,
+    "On the amateurs, singer is within 3 points of Resemblyzer with our separator",
+)
+ARTISTS = ("emotify-others", "emotify-others-albums")
+check(
+    [over_supervectors[one, "clean"].value < 0 for one in ARTISTS]
+    + [over_peer["emotify-others", "clean"].value < 0]
+    + [findings.best_form("emotify-others")[0] == "Whisper"],
+    "On the artists, singer is behind Whisper and the supervectors",
+)
+check(
+    over_supervectors["emotify-others", "clean"].high > 0,
+    "The artists' interval against the supervectors includes zero",
+)
+for key, name in (("ours", COMPARED[0]), ("before", "Supervectors")):
+    found = system("voxforge", name, condition="noise").correct.mean()
+    show.glue(f"embedding-noise-{key}", found, ".0%")
+for key, name in zip(
+    ("ours", "before", "whisper"),
+    ("Default recipe", "Supervectors", "Whisper"),
+    strict=True,
+):
+    found = system("emotify-others", name).correct.mean()
+    show.glue(f"embedding-artists-{key}", found, ".0%")
 
 # %% [markdown]
+# **On speech, the gain is in bad conditions.** In noise, `speaker` picks the right one of the speakers at
+# home in {glue:text}`embedding-noise-ours` of the tests, where the supervectors managed
+# {glue:text}`embedding-noise-before`. It is clearly ahead of both peers in all four spoiled conditions,
+# on both corpora. On clean speech, these tests cannot tell it from the better peer.
 #
-# Three things make these comparisons kinder to us than real use would be.
+# **On songs, the result is mixed.** On the amateurs' clean tests, `singer` is clearly ahead of the
+# supervectors, but only level with the better peer, which is Resemblyzer listening through our
+# separator. It is clearly ahead of both peers in a room and by telephone. For the recording artists,
+# it is *behind*: it picks the right artist for {glue:text}`embedding-artists-ours` of the clean
+# excerpts, against {glue:text}`embedding-artists-before` for the supervectors and
+# {glue:text}`embedding-artists-whisper` for Whisper. With only eight artists, both of those paired
+# intervals include zero.
+#
+# ### Against our targets
+#
+# We set four targets for the forced choice before we built these recipes. The targets for saying
+# "unknown" are in the {ref}`next chapter <strangers>`.
+
+# %% tags=["hide-input"]
+ours, theirs = (
+    errors["speech"][name] for name in (COMPARED[0], "Resemblyzer")
+)
+behind = [
+    (protocol, condition)
+    for protocol in SPOKEN
+    for condition in CONDITIONS
+    if view(protocol, condition=condition).correct.mean()
+    < system(protocol, "Resemblyzer", condition=condition).correct.mean()
+]
+(song, song_peer), (album, album_peer) = (
+    [1 - one.correct.mean() for one in (view(p), findings.best_form(p)[1])]
+    for p in ARTISTS
+)
+targets = {
+    "Speech: at most half of Resemblyzer's mean error": (
+        f"{ours[0]:.1%} against {theirs[0]:.1%}",
+        ours[0] <= theirs[0] / 2,
+    ),
+    "Speech: behind Resemblyzer in no corpus or condition": (
+        f"behind in {len(behind)} of {len(SPOKEN) * len(CONDITIONS)}",
+        not behind,
+    ),
+    "Artists: at most half of the better peer's error": (
+        f"{song:.1%} against {song_peer:.1%}",
+        song <= song_peer / 2,
+    ),
+    "Artists, new albums: a lower error than the better peer's": (
+        f"{album:.1%} against {album_peer:.1%}",
+        album < album_peer,
+    ),
+}
+show.table(
+    ["Target", "Measured", "Verdict"],
+    [
+        [target, measured, "met" if met else "missed"]
+        for target, (measured, met) in targets.items()
+    ],
+    caption="The artists' tests are clean excerpts of 12 s, from songs that were not enrolled. The verdicts compare the measured values, and ignore their intervals.",
+)
+check(
+    [met for _, met in targets.values()] == [True, True, False, True],
+    "Only the first target for the artists is missed",
+)
+album_lead = Interval(*(100 * np.array(over_peer[ARTISTS[1], "clean"])))
+show.glue("embedding-album-lead", album_lead, "+.0f")
+
+# %% [markdown]
+# `speaker` meets both of its targets. `singer` misses its first target by a long way, and we look for
+# the reasons {ref}`below <embedding-fails>`. It meets the second in name only: its lead on new albums
+# is {glue:text}`embedding-album-lead` points, which is a tie. An earlier version, with one row for
+# each voice, missed that target too.
+#
+# Three things make all these comparisons kinder to us than real use would be.
 #
 # - **The noise and the room are simulated,** and are of the same kinds as those in the augmentation
 #   and in the disturbed copies. That flatters the default recipes in these two conditions. The music
-#   is a fairer test, because no network was trained on any of those pieces.
+#   is a fairer test, because none of our networks was trained on those pieces.
 # - **Our recipes enrol every voice in the telephone's band too,** and the two peers do not.
 # - **The peers are not the best that exist.** {ref}`field` describes stronger networks, which we have
 #   not run.
 #
-# For comparison, here are the development protocols. Their figures are optimistic.
+# For comparison, here are the development protocols. The settings were chosen on them, so their figures
+# are optimistic. One thing works the other way: the karaoke singers are heard through
+# {ref}`separators <separator>` that never learned from them, and that trained for less long than the
+# shipped one.
 
 # %% tags=["hide-input"]
 show.table(
@@ -870,7 +1120,7 @@ show.table(
 # (embedding-groups)=
 # ## Errors by sex and age
 #
-# A mean can hide a group for whom a system works badly. Three of our speech corpora label each
+# A mean can hide a group for whom a system works badly. Three of the tested corpora label each
 # speaker's sex, and VoxForge also gives an age group. The labels are the corpus makers', or the
 # speakers' own. We have no such labels for the singers.
 
@@ -893,13 +1143,13 @@ GROUPS = (
         ("clean", "telephone"),
     ),
 )
-rows, group_error, group_size = [], {}, {}
+rows, group_error = [], {}
 for words, protocol, label_of, conditions in GROUPS:
     scores = view(protocol, condition=conditions)
     labels = np.array([label_of(person) for person in scores["person"]])
     for label in (one for one in WORDS if one in labels):
         own = scores.take(labels == label)
-        count = group_size[protocol, label] = len(set(own["person"]))
+        count = len(set(own["person"]))
         found = mean_interval(~own.correct, own["person"])
         group_error[protocol, label] = found
         shown = percent(found) if count >= 8 else f"{100 * found.value:.1f}"
@@ -910,15 +1160,118 @@ for words, protocol, label_of, conditions in GROUPS:
 show.table(
     ["Group", "People", "Error, clean", "Error, all conditions"],
     rows,
-    caption="The top-1 error of speaker, in per cent, with everybody in the corpus enrolled. A group of fewer than eight people gets no interval. The readers have only the clean and telephone conditions.",
+    caption="The top-1 error on speech, in per cent, with everybody in the corpus enrolled. A group of fewer than eight people gets no interval. The readers have only the clean and telephone conditions.",
+)
+
+
+def women_less_men(scores):
+    women = np.array([people.sex(one) == "f" for one in scores["person"]])
+    wrong = ~scores.correct
+
+    def gap(rows):
+        return (
+            wrong[rows][women[rows]].mean() - wrong[rows][~women[rows]].mean()
+        )
+
+    return bootstrap(gap, scores["person"])
+
+
+digits = view("audiomnist-az", condition=CONDITIONS)
+readers = view("librispeech-29", condition=("clean", "telephone"))
+home = view("voxforge", condition=CONDITIONS)
+gaps = {"digits": women_less_men(digits), "readers": women_less_men(readers)}
+for key, found in gaps.items():
+    show.glue(
+        f"embedding-gap-{key}", Interval(*(100 * np.array(found))), "+.0f"
+    )
+check(
+    gaps["readers"].low > 0, "The women among the readers fare clearly worse"
+)
+check(
+    gaps["digits"].value < 0 < gaps["digits"].high,
+    "The women who speak digits fare better, but not clearly",
+)
+for key, scores in (("digits", digits), ("readers", readers)):
+    worst = Counter(scores["person"][~scores.correct]).most_common(2)
+    share = sum(count for _, count in worst) / np.sum(~scores.correct)
+    show.glue(f"embedding-worst-{key}", share, ".0%")
+    check(share > 1 / 3, "Two people account for over a third of the errors")
+check(
+    sum(people.sex(one) == "f" for one in set(home["person"])) == 2,
+    "Two of the speakers at home are women",
+)
+youths = home.take(
+    np.array([people.age(one) == "youth" for one in home["person"]])
+)
+check(
+    group_error["voxforge", "youth"].value
+    > group_error["voxforge", "adult"].value
+    and np.mean(youths["sitting"][~youths.correct] == "other") > 0.75,
+    "The youths have more errors, mostly in tests from another day",
 )
 
 # %% [markdown]
+# Among the readers, women fare worse than men: their error less the men's is
+# {glue:text}`embedding-gap-readers` points. Among the speakers of digits the same difference is
+# {glue:text}`embedding-gap-digits` points, which leans the other way. The speakers at home include
+# only two women, too few to say anything. The youths there have more errors than the adults, but most
+# of those errors are in tests from another day, which are {ref}`harder <embedding-fails>` for another
+# reason.
 #
-# ## Where it fails
+# The intervals are wide because the errors fall on few people. Just two people account for
+# {glue:text}`embedding-worst-readers` of the readers' errors, and two for
+# {glue:text}`embedding-worst-digits` of the errors on digits. So these corpora are too small to show
+# that the errors fall evenly, and one of them suggests that they do not. If the answer matters to you,
+# {ref}`measure it <own_recordings>` on the people concerned.
 #
+# (embedding-fails)=
+# ## Where it breaks
+#
+# **Another day is harder.** Most speakers at home were enrolled and tested
+# on one day, and `speaker` gets {glue:text}`embedding-same-day` of their clean tests right. For the
+# {glue:text}`embedding-returning` who came back on another day, it gets {glue:text}`embedding-other-day`.
+# Those are few people, but theirs is the usual case in real use.
+#
+# **`singer` has heard few singers.** Its network learned from {glue:text}`embedding-people` speakers,
+# and the training on songs added only {glue:text}`embedding-singers` new voices to those. Its errors
+# on the artists are uneven: the worst artist is picked in {glue:text}`embedding-artist-worst` of the
+# excerpts, and the best in {glue:text}`embedding-artist-best`. With albums held out, the mean falls
+# from {glue:text}`embedding-artists-ours` to {glue:text}`embedding-albums`, so a part of what it
+# recognises is the sound of an album.
+#
+# **`singer` throws the band away.** Whisper hears the whole mixture, and `singer-supervectors` makes
+# a second voiceprint from the accompaniment. An artist's band is a good clue to the artist, so that
+# may be why both do better there; we have not isolated the cause. For the amateurs, whose music is
+# drawn at random, the band is no clue, and `singer` leads those two. If each of your singers has
+# their own band, try `singer-supervectors` too.
+#
+# **A short excerpt may hold little singing.** The excerpts are cut without regard to where the voice is.
+# Given the whole recording of up to a minute, `singer` picks the right artist for
+# {glue:text}`embedding-whole` of the songs.
 
 # %% tags=["remove-cell"]
+same, other = (view("voxforge", sitting=one) for one in ("same", "other"))
+show.glue("embedding-same-day", same.correct.mean(), ".1%")
+show.glue("embedding-other-day", other.correct.mean(), ".0%")
+show.glue("embedding-returning", len(set(other["person"])))
+check(other.correct.mean() < same.correct.mean(), "Another day is harder")
+artists, albums = map(view, ARTISTS)
+each = [
+    artists.where(person=one).correct.mean() for one in set(artists["person"])
+]
+whole = view("emotify-others", unit="song").correct.mean()
+show.glue("embedding-artist-worst", min(each), ".0%")
+show.glue("embedding-artist-best", max(each), ".0%")
+show.glue("embedding-albums", albums.correct.mean(), ".0%")
+show.glue("embedding-whole", whole, ".0%")
+check(
+    albums.correct.mean() < artists.correct.mean() < whole,
+    "New albums are harder, and whole songs are easier",
+)
+check(
+    view("mir-qbsh").accuracy(system("mir-qbsh", "Whisper")).low > 0,
+    "On the amateurs, singer leads Whisper",
+)
 for name in ("speaker", "singer"):
     for key in ("learned_from", "calibrated_on"):
         known = shipped(name).people(key)
@@ -936,22 +1289,27 @@ speakers = [
     one for one in taught if one.split("/")[0] not in ("esc10", "emotify")
 ]
 show.glue("embedding-people", len(speakers))
+added = shipped("singer").people("learned_from") - taught
+show.glue("embedding-singers", len(added))
 
 # %% [markdown]
 # (embedding-tuning)=
 # ## What learned from what
 #
-# The people *set aside* are speakers of the training corpora whom no network learned from.
-# {ref}`data` describes the corpora and the protocols.
+# The people *set aside* are speakers of the training corpora whom the embedding networks did not learn
+# from. {ref}`data` describes the corpora and the protocols.
 #
 # | Part | Learned from, or chosen on | Figures that this flatters |
 # |:--|:--|:--|
-# | The network, whitening, background mixtures and nuisance directions of `speaker` | Speakers of LibriSpeech (none of them tested), speechocean762, Speech Commands, Arabic Speech Commands and RAVDESS. Behind them, ESC-10's noises and Emotify's classical and electronic tracks | None |
+# | The network, whitening, background mixtures and nuisance directions of `speaker` | {glue:text}`embedding-people` speakers of LibriSpeech (none of them tested), speechocean762, Speech Commands, Arabic Speech Commands and RAVDESS. Behind them, ESC-10's noises and Emotify's classical and electronic tracks | None |
 # | The same parts of `singer` | The network and speakers of `speaker`; RAVDESS's singing, five UltraStar songs, and Emotify's pop and rock without the 16 tested artists; MIR-1K's accompaniments | Perhaps `mir1k-18`, whose backings it has heard |
 # | The separator | {ref}`Its own training songs <separator>`. Each singer of `mir1k-18` is tested with a copy that never heard that singer | None |
-# | The settings: the network's sizes, the augmentation, the copies, the penalties and the weight $\beta$ | Chosen on `librispeech-29`, `mir1k-18`, `emotify-8`, the starter voices and the people set aside | The development protocols, the ablations, and this chapter's examples |
+# | The settings: the network's sizes, the augmentation, the copies, the rows, the penalties and the weight $\beta$ | Chosen on `librispeech-29`, `mir1k-18`, `emotify-8`, the starter voices and the people set aside | The development protocols, the ablations, and this chapter's examples |
 # | The {ref}`calibrators <strangers>` | The people set aside, and the enrolment audio of the development protocols | The development protocols |
 # | The kinds of simulated noise and room | Chosen by us, for training and for testing alike. We knew that the supervectors fail the tests in noise | The conditions "noise" and "room", on every corpus |
+#
+# The test protocols were also scored with earlier versions of the recipes, so their figures are
+# {ref}`not wholly blind <strangers-tuning>`.
 #
 # ## Summary
 #
@@ -961,6 +1319,8 @@ show.glue("embedding-people", len(speakers))
 # - Augmentation changes what the network should ignore. A change of speed makes a new voice.
 # - A voice is enrolled by averaging, centring and a ridge regression within its block. The raw score
 #   fuses the embedding's cosine with the supervector's.
+# - On speech, the recipe keeps most of its accuracy in noise, in a room and by telephone. On recording
+#   artists it misses our main target, and does no better than the supervectors.
 #
 # ## Exercises
 #
@@ -997,30 +1357,30 @@ check(
 # ```
 #
 # ```{exercise}
-# :label: embedding-slope
-# Show that the slope of the margin loss {eq}`embedding-margin` with respect to $c_y$ is
+# :label: embedding-pull
+# Show that the derivative of the margin loss {eq}`embedding-margin` with respect to $c_y$ is
 # $-\kappa\,(1 - \exp(-\mathcal{L}))$. How much harder does the margin make training pull in the toy
 # case?
 # ```
 #
-# ```{solution-start} embedding-slope
+# ```{solution-start} embedding-pull
 # :class: dropdown
 # ```
 # Write $S$ for the sum over the rivals, so that $\mathcal{L} = \log(1 + S)$. Every term of $S$ has the
-# factor $\exp(-\kappa c_y)$, so the slope of $S$ is $-\kappa S$. By the chain rule,
+# factor $\exp(-\kappa c_y)$, so the derivative of $S$ is $-\kappa S$. By the chain rule,
 #
 # $$\frac{\partial \mathcal{L}}{\partial c_y} = -\kappa\,\frac{S}{1 + S}.$$
 #
 # The fraction equals $1 - 1/(1 + S)$, and $1/(1 + S)$ is $\exp(-\mathcal{L})$.
 
 # %%
-slopes = []
+pulls = []
 for delta in (0, 0.2):
     loss = margin_loss(c, 0, delta, 30)
-    slopes.append(-30 * (1 - np.exp(-loss)))
+    pulls.append(-30 * (1 - np.exp(-loss)))
     nudged = margin_loss(c + np.array([1e-7, 0]), 0, delta, 30)
-    agrees(slopes[-1], (nudged - loss) / 1e-7, "a small nudge", tol=1e-4)
-print(f"the margin pulls {slopes[1] / slopes[0]:.0f} times as hard")
+    agrees(pulls[-1], (nudged - loss) / 1e-7, "a small nudge", tol=1e-4)
+print(f"the margin pulls {pulls[1] / pulls[0]:.0f} times as hard")
 
 # %% [markdown]
 # ```{solution-end}
