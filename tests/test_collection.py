@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import subprocess
 import sys
 from itertools import combinations
 
@@ -124,6 +126,13 @@ def test_the_cluster_command_answers_each_good_file(run, files):
     assert status == 1 and "gone.wav" in errors[0] and "too little voice" in errors[1]
 
 
+def test_cluster_names_the_other_recipe_and_survives_having_no_good_file(run, files):
+    status, lines, (remark,) = run("cluster", files[0, 0], files[0, 1], "--jobs", 1)
+    assert (status, len(lines)) == (0, 2) and "`speaker`" in remark
+    status, lines, (error,) = run("cluster", "gone.wav")
+    assert (status, lines) == (1, []) and "gone.wav" in error
+
+
 def test_songs_are_the_default():
     songs = starter.songs(starter.PLAYABLE[:2], takes=3)
     songs = [one for one in songs if one.path.stem != songs[1].path.stem]  # other music each
@@ -176,3 +185,35 @@ def test_average_linkage_agrees_with_scikit_learn(seed):
         adjusted_rand_score(ours, AgglomerativeClustering(None, **options).fit_predict(points)) == 1
     )
     assert list(dict.fromkeys(ours)) == list(range(ours.max() + 1))
+
+
+TEN_THOUSAND = """
+import sys, numpy as np
+from sidlib.cli import main
+from sidlib.recipes import collection
+
+def describe(recipe, paths, jobs):
+    real, rng = next(original(recipe, paths[:1], jobs=jobs)), np.random.default_rng(0)
+    for number in range(len(paths)):
+        row, voice = {k: v.copy() for k, v in real.items()}, np.random.default_rng(number % 500)
+        for one in (one for one in row.values() if one.ndim == 3):
+            one[:] = (voice.normal(size=one.size) + rng.normal(size=one.size)) / (2 * one.size)**0.5
+        yield row | {"narrow": row["total"] * (number % 7 == 0)}
+
+original, collection.describe = collection.describe, describe
+assert not main()
+print(open("/proc/self/status").read(), file=sys.stderr)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory as Linux reports it")
+def test_ten_thousand_files_are_clustered_within_two_gigabytes(files, tmp_path):
+    """The command is real, but 500 random voices in both bands stand in for the analysis."""
+    for number in range(10_000):
+        os.link(files[0, 0], tmp_path / f"{number:04}.wav")
+    command = [sys.executable, "-c", TEN_THOUSAND, "cluster", tmp_path, *SPEAKER]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert [int(line.split("\t")[1]) for line in done.stdout.splitlines()] == [*range(1, 501)] * 20
+    print(peak := int(re.search(r"VmHWM:\s*(\d+) kB", done.stderr)[1]) * 1024)
+    assert peak < 2e9

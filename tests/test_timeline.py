@@ -2,7 +2,10 @@
 
 import csv
 import json
+import re
 import shutil
+import subprocess
+import sys
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -13,6 +16,7 @@ from xml.etree import ElementTree
 import matplotlib
 import numpy as np
 import pytest
+import soundfile
 from media import VOICES, speech, write
 from test_collection import run  # noqa: F401
 
@@ -149,6 +153,24 @@ def test_the_experiment_counts_every_second_once():
     found = timeline.Timeline(turns, 15, ["a", "b"], 0, *[np.zeros(0)] * 3)
     table = outcomes([("a", 5), ("b", 5), ("stranger", 5)], found)
     assert table.tolist() == [[4, 0, 0, 1], [0, 1, 4, 0], [3, 2, 0, 0]]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory as Linux reports it")
+def test_an_hour_full_of_voice_is_followed_within_a_gigabyte(tmp_path):
+    sidlib.train(starter.songs(VOICES[:2], takes=2), jobs=1).save(tmp_path / "model")
+    takes = [one.load(44100) for one in starter.songs(VOICES, takes=3)]
+    with soundfile.SoundFile(tmp_path / "hour.wav", "w", 44100, 1) as file:
+        for _ in range(30):
+            file.write(np.resize(np.concatenate(takes), 120 * 44100))
+    script = "import sidlib.cli as c; assert not c.main(); print(open('/proc/self/status').read())"
+    command = [sys.executable, "-c", script, "identify", "model", "hour.wav", "--timeline"]
+    command += ["--plot=hour.png", "--jobs=4"]
+    text = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path).stdout
+    (tmp_path / "hour.wav").unlink()
+    spans = np.array(re.findall(r"^([\d.]+)\t([\d.]+)\t", text, re.MULTILINE), float)
+    print(peak := int(re.search(r"VmHWM:\s*(\d+) kB", text)[1]) * 1024)
+    assert np.diff(spans).sum() > 3000 and peak < 1e9
 
 
 def test_info_lists_the_voices(run, trained):

@@ -11,7 +11,9 @@ from sidlib.cli.batch import Batch
 from sidlib.cli.output import answer, answer_json, complain
 from sidlib.errors import InputError
 from sidlib.io.files import atomic
+from sidlib.io.recordings import Recording
 from sidlib.recipes import collection
+from sidlib.recipes.advice import advice
 from sidlib.recipes.decision import TOO_LITTLE_VOICE
 from sidlib.recipes.judge import is_narrow
 from sidlib.recipes.voiceprint import Voiceprint
@@ -31,6 +33,8 @@ def compare(options: Namespace) -> None:
 
 
 def _describe(batch: Batch, recipe: Voiceprint, jobs: int | None) -> Iterator[tuple[str, Arrays]]:
+    if hint := advice(recipe.kind, [Recording(path) for path in batch.paths]):
+        complain(hint)
     return batch.good(collection.describe(recipe, batch.paths, jobs=jobs))
 
 

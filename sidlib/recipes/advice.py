@@ -43,8 +43,8 @@ def held_and_quiet(audio: np.ndarray) -> tuple[float, float]:
 def kind_of(recordings: Sequence[Recording]) -> str:
     """Whether a few of the recordings' openings are "speech" or "song"; empty if in doubt."""
     measures = []
-    for number in np.unique(np.linspace(0, len(recordings) - 1, RECORDINGS).astype(int)):
-        with suppress(InputError, OSError, StopIteration):  # training names a bad file itself
+    for number in np.linspace(0, len(recordings) - 1, min(RECORDINGS, len(recordings)), dtype=int):
+        with suppress(InputError, OSError, StopIteration):  # the caller names a bad file
             opening = next(rebuffer(recordings[number].stream(RATE), SECONDS * RATE))
             measures.append(held_and_quiet(opening))
     if not measures:
@@ -54,5 +54,5 @@ def kind_of(recordings: Sequence[Recording]) -> str:
 
 
 def advice(kind: str, recordings: Sequence[Recording]) -> str:
-    """What to tell somebody who trains a recipe of this `kind` on them; empty if nothing."""
+    """What to tell somebody who uses a recipe of this `kind` on them; empty if nothing."""
     return "" if kind_of(recordings) in (kind, "") else ADVICE[kind]
