@@ -869,20 +869,30 @@ check(
     2 * SHORT_RUN["width"] == sizes["input"],
     "The small network is half as wide",
 )
-for key, runs in {
-    "worse": [run for run, one in short.items() if one.high < 0],
-    "better": [run for run, one in short.items() if one.low > 0],
-    "unclear": [run for run, one in short.items() if one.low <= 0 <= one.high],
-}.items():
-    listed = ", ".join(f"“{run}”" for run in runs)
-    show.glue(f"embedding-short-{key}", listed or "none")
+plain = 1.0 * right["No augmentation"] - right[FULL]
+check(
+    short["No augmentation"].high < 0 and plain[clean].mean() > -0.02,
+    "Augmentation clearly helps, but not on the clean tests",
+)
+check(
+    short["One speed"].low > 0, "The short run is clearly better at one speed"
+)
+check(
+    [
+        short[run].low < 0 < short[run].high
+        for run in ("No margin", "Means alone")
+    ],
+    "The intervals for the margin and for the deviations include zero",
+)
 
 # %% [markdown]
-# The intervals sort the four runs into three kinds.
+# Augmentation clearly helps, and all of its gain is in the spoiled conditions. The intervals for the
+# margin and for the deviations include zero, so these runs do not show that either helps.
 #
-# - Clearly worse than the run with every part: {glue:text}`embedding-short-worse`.
-# - Clearly better: {glue:text}`embedding-short-better`.
-# - Undecided: {glue:text}`embedding-short-unclear`.
+# The speeds go against our design: the short run is clearly *better* with one speed than with five. A
+# possible reason is that five speeds make five times as many voices, so that a short run meets each voice
+# only a few times. We have not repeated this ablation at full length, so we have no evidence that the
+# speeds help the shipped network.
 #
 # (embedding-results)=
 # ## Results on new voices
