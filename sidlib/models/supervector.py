@@ -25,7 +25,7 @@ def baum_welch(background: Mixture, features: np.ndarray) -> np.ndarray:
 def supervectors(totals: np.ndarray) -> np.ndarray:
     """Unit vectors, (rows, M * D), from `baum_welch` statistics, (rows, M, 1 + D).
 
-    Dividing by the count would give MAP-adapted means, and by its root would give every component
+    Dividing by the count plus `RELEVANCE` gives MAP's shifts, and by its root gives every component
     equal noise. The power used lies between the two.
     """
     scaled = totals[..., 1:] * (totals[..., :1] + RELEVANCE) ** -SHRINKING

@@ -19,6 +19,7 @@ BLOCK = 64
 PENALTIES = {"embedding": 1.0, "supervector": 0.5}  # of the ridge regression
 TOP = 0.99  # the highest cosine that counts, so that its inverse hyperbolic tangent is finite
 SPREADING = 12  # the quality measures that set a stranger's spread; crowding moves only the mean
+TRUST = 10  # the place of the quality measure that rises from 0 to 1 with the number of voices
 LENGTHS = (0.3, 1.6)  # a vector's length counts within the range that the calibrator has met
 FEW = 2  # so few voices say nothing of their domain, and have a calibrator of their own
 PLAIN_SHARE = 0.3  # of a voice's plain copy that is added to each disturbed one

@@ -1,4 +1,4 @@
-"""Remixes that sound like produced songs, for the separator's second stage of training."""
+"""Remixes that sound like produced songs, for the separator's later stages of training."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -19,7 +19,7 @@ from sidlib.models.supervector import class_means, supervectors
 from sidlib.parallel import parallel_map
 from sidlib.recipes.base import Example, join
 from sidlib.recipes.judge import BANDS
-from sidlib.recipes.scoring import SPREADING, calibrator_for
+from sidlib.recipes.scoring import SPREADING, TRUST, calibrator_for
 from sidlib.recipes.voiceprint import Voice, Voiceprint
 
 MIXTURE_FRAMES = 250_000
@@ -27,9 +27,10 @@ MIXTURE_FRAMES = 250_000
 # only broad groups apart, such as the sexes and the corpora.
 WITHIN, BETWEEN = 40, 16
 SHRINKAGE = 1.0  # of the embeddings' scatter within a voice, toward a sphere
-# Of strangers' spread, beyond a few voices. With each calibration corpus left out in turn, too many
-# of its strangers were named, and this about halved their share.
-WIDENING = 1.1
+# Strangers' spread is widened by up to this much as more voices are enrolled; with few, the
+# threshold has shares to spare. With each calibration corpus left out in turn, too many of its
+# strangers were named, and a tenth more spread about halved their share.
+WIDENING = 1.13
 
 
 def whitening(vectors: np.ndarray, classes: np.ndarray, *, shrinkage: float) -> np.ndarray:
@@ -107,7 +108,7 @@ def impostor_trials(
         return join([rows[i] for i in rng.permutation(len(rows))[: rng.choice(counts)]])
 
     for _ in range(rounds):
-        count = min(rng.choice([1, 1, 2, 4, 8, 16, 28]), len(people) - 2)
+        count = min(rng.choice([1, 1, 2, 3, 4, 6, 8, 16, 28]), len(people) - 2)
         order, most = rng.permutation(len(people)), rng.choice([1, 3, 99, 99])
         enrolled = [some(people[number].enrol, [most]) for number in order[:count]]
         state = recipe.fit([Example(own, number, "") for number, own in enumerate(enrolled)])
@@ -124,7 +125,7 @@ def calibrate(
     recipe: Voiceprint,
     corpora: Sequence[Sequence[Person]],
     *,
-    rounds: int = 150,
+    rounds: int = 190,
 ) -> Voiceprint:
     """Give `recipe` its calibrators, from people whom nothing else in it has learned from."""
     trials: dict[str, list[tuple[np.ndarray, ...]]] = {}
@@ -133,7 +134,7 @@ def calibrate(
             trials.setdefault(calibrator_for(band, len(trial[0])), []).append(trial)
     for name, own in trials.items():
         fitted = fit_calibrator(*map(np.concatenate, zip(*own, strict=True)), spreading=SPREADING)
-        fitted.spread[0] += np.log(WIDENING if name in BANDS else 1)
+        fitted.spread[TRUST] += np.log(WIDENING)
         recipe = _with(recipe, nest(f"{name}/calibrator", fitted._asdict()))
     return recipe
 
