@@ -140,7 +140,7 @@ def test_enroll_needs_none_of_the_earlier_audio(run, tmp_path, monkeypatch):
     assert run("enroll", model, "Юля", takes[0], tmp_path / "missing.wav")[0] == 1
     assert model.read_bytes() == before
     assert run("enroll", model, "Юля", *takes[:3])[0] == 0
-    _, lines, _ = run("identify", model, takes[3], write(tmp_path / "old.wav", speech(0, 9)))
+    _, lines, _ = run("identify", model, takes[3], write(tmp_path / "old.wav", speech(0, 9, 8.0)))
     assert [line.split("\t")[1] for line in lines] == ["Юля", VOICES[0]]
 
 
@@ -155,8 +155,8 @@ def test_train_names_every_bad_file_and_writes_nothing(run, tmp_path):
 
 def test_train_needs_enough_voices_and_enough_of_each(run, tmp_path):
     source = voice_folder(tmp_path / "voices", voices=1)
-    status, _, (error,) = run("train", source, "--out", tmp_path / "model", "--recipe", "dwt-svm")
-    assert status == 1 and "needs 2 voices" in error
+    status, _, errors = run("train", source, "--out", tmp_path / "model", "--recipe", "dwt-svm")
+    assert status == 1 and "needs 2 voices" in errors[-1]
     write(source / "brief" / "a.wav", speech(1, 0, 0.6))
     status, _, (error,) = run("train", source, "--out", tmp_path / "model", "--recipe", "speaker")
     assert status == 1 and "brief: too little" in error

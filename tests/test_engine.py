@@ -189,7 +189,9 @@ def test_run_names_whom_identify_names(recipe):
 
 def test_a_recipe_is_not_scored_on_voices_that_it_learned_from():
     protocol = PROTOCOLS["starter-speech"]()
-    taught = Speaker().background.recording(learned_from=["starter/asterisk-fr"])
+    taught = Speaker().background.recording(
+        learned_from=["starter/asterisk-fr"], calibrated_on=["starter/asterisk-it"]
+    )
     with pytest.raises(InputError, match="has learned from starter/asterisk-fr"):
         sidlib.run(protocol, Speaker(background=taught))
     one = replace(protocol, folds=protocol.folds[-1:])

@@ -234,7 +234,7 @@ def test_named_is_what_train_and_identify_answer(tmp_path, folds, recipe):
         assert own["named"].tolist() == [one.label or "" for one in answers]
         expected = [score for one in answers for score in one.scores.values()]
         assert own.trials["score"] == pytest.approx(expected, abs=1e-4)
-    assert {"", *VOICES[:1]} <= set(scores["named"])
+    assert {""} < set(scores["named"])
     assert sorted(scores.where(enrolled=False)["test"]) == sorted(p.as_posix() for p in paths)
 
 

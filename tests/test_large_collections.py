@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 
 import numpy as np
@@ -105,9 +105,21 @@ def test_an_interruption_leaves_nothing_half_written(tmp_path, start, jobs, inte
     wait_until(lambda: any(out.glob(".*/*")))
     os.killpg(process.pid, interrupt)  # as a terminal does: to the workers too
     errors = process.communicate(timeout=60)[1].splitlines()
-    assert process.returncode == 130 and errors[-1].startswith("sidlib: interrupted")
+    assert process.returncode == 130 and errors[-1].startswith("sidlib: interrupted"), errors
     assert not any("Traceback" in line for line in errors)
     assert sorted(path.name for path in out.iterdir()) == ["0.accompaniment.wav", "0.voice.wav"]
+
+
+@posix
+def test_an_interruption_that_a_library_swallows_is_repeated(monkeypatch):
+    def stubborn(options):
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGTERM)
+        for _ in range(500):
+            time.sleep(0.01)
+
+    monkeypatch.setattr("sidlib.cli.songs.vocals", stubborn)
+    assert main(["vocals", "song.wav"]) == 130
 
 
 def test_an_interrupted_training_resumes(tmp_path, monkeypatch):
@@ -120,6 +132,7 @@ def test_an_interrupted_training_resumes(tmp_path, monkeypatch):
         return real(recording, sr)
 
     monkeypatch.setattr(sidlib.Recording, "stream", stream)
+    monkeypatch.setattr("sidlib.recipes.model.advice", lambda *_: "")  # it reads a few openings
     command = ["train", str(source), f"--out={tmp_path}/model", "--recipe=speaker", "--jobs=1"]
     assert main(command) == 130 and not (tmp_path / "model").exists()
     assert main(command) == 0 and len(heard) == 5

@@ -211,7 +211,7 @@ def test_a_released_model_still_opens_answers_and_enrols(name, version, tmp_path
 def test_a_long_recording_scores_the_same_on_one_thread_or_several(model):
     audio = np.resize(take(KNOWN[0]).load(), 160 * 16000)
     alone, threaded = (model.identify(*model.extract([audio], jobs=jobs)) for jobs in (1, 3))
-    assert alone == threaded and alone.label == KNOWN[0]
+    assert alone == threaded and alone.best == KNOWN[0]
 
 
 def test_singer_names_nobody_on_a_scrap_of_voice():

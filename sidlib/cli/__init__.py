@@ -1,10 +1,12 @@
 """The `sidlib` command. Each command imports what it needs only once it is chosen."""
 
+import _thread
 import io
 import logging
 import os
 import signal
 import sys
+import threading
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -39,10 +41,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 1
 
 
+def _interrupt(number: int, frame: object) -> None:
+    """Stop the command. Library code can swallow the exception, so keep trying until it ends."""
+    again = threading.Timer(0.2, _thread.interrupt_main, [signal.SIGTERM])
+    again.daemon = True
+    again.start()
+    if number == signal.SIGINT or sys.exception() is None:  # else it is tidying up already
+        raise KeyboardInterrupt
+
+
 def _run(options: Namespace) -> int:
     with ExitStack() as stack:
-        previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-        stack.callback(signal.signal, signal.SIGTERM, previous)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                stack.callback(signal.signal, number, signal.signal(number, _interrupt))
         log, handler = logging.getLogger("sidlib"), logging.StreamHandler()
         log.setLevel(logging.INFO)
         log.addHandler(handler)
