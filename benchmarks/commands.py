@@ -18,6 +18,7 @@ from benchmarks.harness import Case, audio
 from sidlib.corpora import starter
 from sidlib.io.audio import resample
 
+ONE_PROCESS = True
 HOUR, SONG_SECONDS, TAKE_SECONDS, TAKES = 3600, 225, 10, 4
 TENFOLD = 10 / 12  # ten times the work in at most twelve times the time
 PEAK = "\nimport os\nif os.path.exists(s := '/proc/self/status'): print(open(s).read())"
@@ -82,6 +83,7 @@ def model(recipe: str) -> Path:
     return HOME / recipe
 
 
+@cache
 def peer_model() -> Path:
     """The same four voices, as scikit-learn mixtures on librosa's MFCCs."""
     import librosa
@@ -107,8 +109,9 @@ def identify(recipe: str, kind: str, seconds: float) -> Callable[[], float]:
 
 
 def enroll(original: Path, path: Path) -> float:
-    """Enrol into a copy, so that every repeat starts from the same model."""
-    (HOME / "growing").write_bytes(original.read_bytes())
+    """Enrol under another name of the file, so that every repeat starts from the same model."""
+    (HOME / "growing").unlink(missing_ok=True)
+    (HOME / "growing").hardlink_to(original)  # saving replaces this name, and spares the original
     return run(SIDLIB, "enroll", HOME / "growing", "new", path)
 
 

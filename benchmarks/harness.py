@@ -8,7 +8,10 @@ A topic is a module ``benchmarks/<topic>.py`` with ``def cases(seconds: float) -
 
 It is asked for 3 s, 4 min and 1 h. To skip a length, yield nothing for it: that is recorded.
 Each contender is timed in a process of its own, which runs ``cases`` as far as the case in hand.
-So keep the set-up cheap, and put a case with a costly one last.
+So keep the set-up cheap, and put a case with a costly one last. A topic whose contenders start
+processes themselves sets ``ONE_PROCESS = True``, and is set up once.
+
+A topic that has no peers and no length of audio defines ``def figures() -> dict`` instead.
 """
 
 import time
@@ -25,6 +28,7 @@ from sidlib.corpora import starter
 from sidlib.io.recordings import Recording
 
 WARM_BUDGET = 0.5  # seconds spent on repeats, of which there is at least one
+CLOCKS = {"wall": time.perf_counter, "cpu": time.process_time}
 
 
 @dataclass(frozen=True)
@@ -86,13 +90,15 @@ def audio(seconds: float, sr: int = 16000, kind: str = "song") -> np.ndarray:
     raise ValueError(f"kind must be 'song' or 'speech', not {kind!r}")
 
 
-def measure(call: Callable[[], Any], quality: Callable[[Any], float] | None) -> dict[str, Any]:
-    """Time the first call, then the median of up to 25 more, in seconds on the wall clock."""
+def measure(
+    call: Callable[[], Any], quality: Callable[[Any], float] | None, clock: str = "wall"
+) -> dict[str, Any]:
+    """Time the first call, then the median of up to 25 more, in seconds on one of the `CLOCKS`."""
 
     def timed() -> tuple[float, Any]:
-        start = time.perf_counter()
+        start = CLOCKS[clock]()
         result = call()
-        return time.perf_counter() - start, result
+        return CLOCKS[clock]() - start, result
 
     cold, result = timed()
     warm: list[float] = []
@@ -107,7 +113,7 @@ def measure(call: Callable[[], Any], quality: Callable[[Any], float] | None) -> 
 
 
 def time_contender(
-    topic: str, seconds: float, index: int, peer: str | None
+    topic: str, clock: str, seconds: float, index: int, peer: str | None
 ) -> tuple[dict[str, Any], dict[str, Any]] | None:
     """Describe a topic's ``index``-th case, if it has one, and time a peer or (``None``) ours."""
     case = next(islice(import_module(f"benchmarks.{topic}").cases(seconds), index, None), None)
@@ -115,4 +121,4 @@ def time_contender(
         return None
     shown = ("name", "target", "quality_name", "peer_seconds", "note")
     row = {key: getattr(case, key) for key in shown} | {"peers": list(case.peers)}
-    return row, measure(case.ours if peer is None else case.peers[peer], case.quality)
+    return row, measure(case.ours if peer is None else case.peers[peer], case.quality, clock)

@@ -11,7 +11,7 @@ import soundfile
 
 import sidlib
 from benchmarks.harness import Case
-from benchmarks.rpca import peer_voice
+from benchmarks.rpca import TOLERANCES, peer_voice
 from sidlib.corpora import starter
 from sidlib.features.dwt import FACTOR
 from sidlib.io.recordings import Recording
@@ -81,6 +81,7 @@ def cases(seconds: float) -> Iterator[Case]:
         quality_name="accuracy on three songs",
         note=(
             f"{len(train)} training and {len(test)} test files of about 10 s, in one process with "
-            "an empty cache. Ours also trains and runs the judge that answers unknown."
+            "an empty cache. Ours also trains and runs the judge that answers unknown. "
+            + TOLERANCES
         ),
     )

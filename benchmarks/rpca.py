@@ -7,10 +7,16 @@ import numpy as np
 import sidlib
 from benchmarks.harness import Case, audio, stems
 from sidlib.metrics.separation import nsdr
+from sidlib.separation.rpca import MASK_TOLERANCE
 from sidlib.spectral import stft
 
 EXCERPT = 12  # seconds; the peers take about a quarter of a second per second of audio
 BLOCK = 20  # seconds that `separate` analyses at once
+PEER_TOLERANCE = 1e-7  # pyrpca's default
+TOLERANCES = (
+    f"The tolerances differ: sidlib's RPCA stops at {MASK_TOLERANCE:g}, where the voice has "
+    f"settled, and pyrpca at its default, {PEER_TOLERANCE:.7f}."
+)
 
 
 def pyrpca_parts(magnitude: np.ndarray, **options: float) -> tuple[np.ndarray, np.ndarray]:
@@ -25,7 +31,8 @@ def peer_voice(mixture: np.ndarray) -> np.ndarray:
     import librosa
 
     magnitude, phase = librosa.magphase(librosa.stft(mixture, n_fft=1024, hop_length=256))
-    return librosa.istft(pyrpca_parts(magnitude)[1] * phase, hop_length=256, length=len(mixture))
+    sparse = pyrpca_parts(magnitude, tol=PEER_TOLERANCE)[1]
+    return librosa.istft(sparse * phase, hop_length=256, length=len(mixture))
 
 
 def cases(seconds: float) -> Iterator[Case]:
@@ -58,5 +65,5 @@ def cases(seconds: float) -> Iterator[Case]:
         quality=lambda found: nsdr(found[:shared], voice, mixture[:shared]),
         quality_name="NSDR, dB",
         peer_seconds=BLOCK if seconds > BLOCK else None,
-        note=f"Quality is measured on the first {BLOCK} s. Ours stops once the voice has settled.",
+        note=f"{TOLERANCES} Quality is measured on the first {BLOCK} s.",
     )
