@@ -1,19 +1,16 @@
-# ---
-# jupyter:
-#   kernelspec:
-#     display_name: Python 3
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # (index)=
 # # Who is singing, who is speaking?
 #
-# This book derives three papers' methods for recognising a voice, runs them on public recordings, and
-# tests what the papers claim. It then builds something better, in NumPy, which you can use on
-# {ref}`your own recordings <own_recordings>`. To know a singer, first find the voice. Here is real singing
-# over music, and the voice as two methods recover it:
+# This book derives three papers' methods for recognising a voice, tests them on public recordings,
+# and then builds something better.
+#
+# - **The papers.** Of their {glue:text}`index-count` claims, {glue:text}`index-tally`.
+# - **Our package, sidlib,** picks the right one of {glue:text}`index-speakers` speakers in
+#   {glue:text}`index-speech` of short, clean tests, and of {glue:text}`index-singers` singers over
+#   music in {glue:text}`index-songs`.
+#
+# To know a singer, first find the voice. Listen:
 
 # %% tags=["remove-input"]
 from dataclasses import replace
@@ -21,42 +18,50 @@ from dataclasses import replace
 import sidlib
 from sidlib.book import display as show
 from sidlib.book import findings
+from sidlib.book.checks import check
 from sidlib.corpora import starter
 from sidlib.experiments import separator
 
 show.setup()
 song = replace(starter.singing()[0], mix=starter.accompaniments()[1])
-audio = song.load(16000)
+mixture = song.load(16000)
 clips = {
-    "The mixture": audio,
-    "The voice, by the first paper's robust PCA": sidlib.separate(audio, method="paper").voice,
-    "The voice, by sidlib's network": sidlib.separate(audio).voice,
+    "Real singing, over music": mixture,
+    "The voice, by sidlib's network": sidlib.separate(mixture).voice,
+    "The voice, by the first paper's method": sidlib.separate(
+        mixture, method="paper"
+    ).voice,
 }
 show.listen(clips, sr=16000, source=song)
 
 # %% [markdown]
 # ## Do the papers hold?
 #
-# Of their {glue:text}`index-count` claims, {glue:text}`index-tally` ({numref}`index-findings`).
+# - **Separation and wavelets** {cite:p}`noyum2021`. {ref}`Robust PCA <rpca>`, which you have just
+#   heard, does bring out the voice. A {ref}`support vector machine <svm>` on features does beat both
+#   raw samples and a {ref}`Gaussian mixture <gmm>`. But the main claim is reversed: the usual
+#   features, {ref}`MFCCs <mfcc>`, name singers better than {ref}`wavelets <wavelets>` do.
+# - **Beats and two models** {cite:p}`maddage2004`. The paper's {ref}`beat tracker <rhythm>` finds the
+#   tempo about as well as the library librosa does, if double or half the tempo counts as right. It
+#   finds the quarter note itself less often. The {ref}`detector of singing <vocals>` falls short of
+#   the paper's 80%, and adding a model of the accompaniment gains nothing over the voice alone.
+# - **Trees and verification** {cite:p}`tadj2003`. A {ref}`wavelet tree chosen for each speaker <bsat>`
+#   does not beat MFCCs on prompted digits. On free speech, it falls behind MFCCs through simulated
+#   telephone handsets, though not on the speech as it was recorded.
 #
-# - **Separation and wavelets** {cite}`noyum2021`. Robust PCA does bring out the voice, and an SVM on
-#   features does beat both raw samples and a Gaussian mixture. The main claim is reversed, however: MFCCs
-#   name singers better than wavelet statistics do.
-# - **Beats and two models** {cite}`maddage2004`. Sub-band onsets find the tempo about as well as librosa
-#   does if double or half is allowed, though less often the quarter note itself. The vocal detector falls
-#   short of its 80%, and adding a model of the accompaniment gains nothing over the voice alone.
-# - **Trees and verification** {cite}`tadj2003`. A wavelet tree chosen for each speaker does not beat MFCCs
-#   on prompted digits, and on free speech falls behind them through simulated handsets, though not as
-#   recorded.
-#
-# These are verdicts on our corpora, not on the authors' own. {ref}`claims` has the rule and the evidence.
+# {numref}`index-findings` shows every claim. These are verdicts on our corpora, not on the authors'
+# own. {ref}`The page of claims <claims>` has the rule for a verdict, and the evidence.
 
 # %% tags=["remove-input"]
 claims = sidlib.claims()
-verdict = {claim.id: claim.verdict for claim in claims}
-assert {verdict[one] for one in ("N1", "N3", "N6", "M1")} == {"holds"}
-assert {verdict[one] for one in ("N5", "M2", "T4")} == {"reversed"}
-assert {verdict[one] for one in ("M4", "T1")} == {"too small"}
+verdicts = {claim.id: claim.verdict for claim in claims}
+for verdict, ids in {
+    "holds": ("N1", "N3", "N6", "M1"),
+    "reversed": ("N5", "M2", "T4"),
+    "too small": ("M4", "T1"),
+}.items():
+    for one in ids:
+        check(verdicts[one] == verdict, f"The verdict on {one} is: {verdict}")
 show.figure(
     "index-findings",
     findings.forest(claims),
@@ -67,27 +72,43 @@ show.figure(
 # %% [markdown]
 # ## What you can expect of sidlib
 #
-# The table shows the default recipes on clean recordings of voices that no setting was chosen on.
-# *Right*, *unknown* and *wrong* are what `identify` answers for enrolled voices, and *strangers named* is
-# how often it names somebody who is not enrolled. The *forced choice* allows no "unknown", as in the
-# papers, and is how the peers are scored. {ref}`strangers` gives intervals, and the far lower figures in
-# noise. On produced songs, the separator recovers the voice at {glue:text}`index-network` dB SDR, where
-# robust PCA reaches {glue:text}`index-rpca` dB ({ref}`separator`).
+# You *enrol* some voices by giving sidlib recordings of them. Given a new recording, `identify` then
+# answers with a name, or with "unknown". It runs in NumPy, and needs no download. The table shows how
+# it does on clean recordings of voices that none of its models learned from.
+#
+# - *Right*, *unknown* and *wrong* are its answers when the voice is an enrolled one.
+# - *Strangers named* is how often it gives a name to somebody who is not enrolled. For this column,
+#   only half of the voices are enrolled.
+# - The *forced choice* allows no "unknown", as in the papers and at the top of this page.
+# - The *best peer* is the forced choice of the better of {ref}`two pretrained networks <field>`.
 
 # %% tags=["remove-input"]
-show.table(
-    findings.HEADLINE,
-    findings.headlines(findings.TESTS),
-    caption="† The shipped singer recipe learned from these eight artists, so these rows flatter it.",
-)
+show.table(findings.HEADLINE, findings.headlines(findings.TESTS))
 
 # %% tags=["remove-cell"]
 show.glue("index-count", sum(not claim.added for claim in claims))
 show.glue("index-tally", findings.tally(claims))
-for system in ("network", "rpca"):
-    show.glue(f"index-{system}", separator.mean_sdr(separator.MUSDB.load(), system).value, ".1f")
+speech, songs = findings.view("voxforge"), findings.view("mir-qbsh")
+show.glue("index-speakers", len(set(speech["truth"])))
+show.glue("index-speech", speech.accuracy().value, ".0%")
+show.glue("index-singers", len(set(songs["truth"])))
+show.glue("index-songs", songs.accuracy().value, ".0%")
+noisy = findings.view("voxforge", condition="noise").open_set().right.value
+show.glue("index-noisy", noisy, ".0%")
+check(noisy < speech.open_set().right.value, "Noise lowers the share right")
+musdb = separator.MUSDB.load()
+sdr = {one: separator.mean_sdr(musdb, one).value for one in separator.SYSTEMS}
+show.glue("index-network", sdr["network"], ".1f")
+show.glue("index-rpca", sdr["rpca"], ".1f")
 
 # %% [markdown]
+# Noise lowers these figures: in noise, {glue:text}`index-noisy` of the answers for the speakers at home
+# are right. {ref}`The chapter on strangers <strangers>` gives the other conditions, and intervals.
+#
+# On produced songs, {ref}`sidlib's network <separator>` recovers the voice with a signal-to-distortion
+# ratio ({term}`SDR`) of {glue:text}`index-network` dB, where robust PCA reaches
+# {glue:text}`index-rpca` dB. Higher is better.
+#
 # ## Where to start
 #
 # | You want to | Read |

@@ -383,7 +383,8 @@ check(
 #
 # One or two voices say almost nothing about their domain. So we fit two calibrators: one to the trials with
 # one or two voices enrolled, and one to all the other trials. A domain that the fit has never met tends to
-# have a wider spread than predicted, so the second calibrator multiplies its $\sigma$ by 1.1.
+# have a wider spread than predicted, so we add $\log 1.13$ to the spread's weight for the measure
+# that rises from 0, at three voices, toward 1. This multiplies $\sigma$ by about 1.1 at twenty voices.
 #
 # ### Correcting the tail
 #
@@ -437,7 +438,7 @@ show.figure(
 # If all four vectors are a tenth longer, it expects a spread that is {glue:text}`strangers-longer` wider.
 # And twice the dispersion widens the spread by {glue:text}`strangers-dispersed`.
 #
-# {numref}`strangers-starter` tries both calibrators on twelve starter voices, which did not help to fit them.
+# {numref}`strangers-starter` tries both calibrators on twelve starter voices, to which neither was fitted.
 # We enrol one voice or eight, and try the others as strangers, on tests of 2 s and of about 20 s.
 
 # %% tags=["hide-input"]
@@ -546,7 +547,7 @@ agrees(eta, theirs, "sidlib's thresholds")
 
 # %% tags=["remove-cell"]
 check(calibrator.STRANGER_RATE == 0.05, "The default rate is 5%")
-check((FEW, WIDENING) == (2, 1.1), "The text describes the two calibrators")
+check((FEW, WIDENING) == (2, 1.13), "The text describes the two calibrators")
 check(
     calibrator.explain_away(np.array([7.0, 4]))[1]
     == 4 - (7 - calibrator.naming_threshold(2)),
@@ -1024,14 +1025,14 @@ show.table(
 # | The weights and knots of `speaker` | The people set aside from speechocean762, Speech Commands, Arabic Speech Commands and RAVDESS; the same Arabic speakers saying digits; and the enrolment audio of `librispeech-29`. The digits are also played at 1.35 times their speed, and the readers at 0.72 | `librispeech-29` |
 # | The weights and knots of `singer` | The enrolment songs of `mir1k-18` and `emotify-8`; and, over other music, MIR-1K's solo voices and the people set aside from RAVDESS and Arabic Speech Commands. Emotify's songs are also played at 1.12 times their speed, and the solo voices at 0.82 | `mir1k-18` and both protocols of `emotify-8` |
 # | The quality measures, the domains, and the separate calibrator for one or two voices | The same voices, but see the caveat below | The same protocols, and the strangers of both test corpora of speech |
-# | The factor 1.1 in the spread | The same voices, leaving each corpus out of the fit in turn; see the caveat | The development protocols, and the strangers of every test corpus |
+# | The widening of the spread | The same voices, leaving each corpus out of the fit in turn; the starter showed that three voices need none; see the caveat | The development protocols, and the strangers of every test corpus |
 # | The threshold's reserve | `librispeech-29`, on which a smaller reserve named too many strangers | That protocol's strangers |
 # | The rates of 5% and 1% | Not tuned: they are aims, which you can change | None |
 #
 # **A caveat: the test figures of this chapter are not blind.** Both test corpora of speech had been scored
 # with two earlier calibrators, which named too many strangers, and far too many among the speakers of digits.
-# That prompted us to add the vectors' lengths, the dispersion, the separate calibrator and the factor 1.1.
-# The test corpora of singing had also been scored before `singer` was given that factor, and before it kept
+# That prompted us to add the vectors' lengths, the dispersion, the separate calibrator and the widening.
+# The test corpora of singing had also been scored before `singer` was given the widening, and before it kept
 # several vectors of each voice. We chose and fitted all of these on development and calibration voices
 # alone. Even so, a new corpus may fare worse than these do.
 

@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -54,16 +55,27 @@ LOOKS = {
 }
 
 
+@lru_cache(maxsize=32)
+def _read(protocol: str, *version: object) -> dict[str, Scores]:
+    return results.scores(protocol)
+
+
+def _stored(protocol: str) -> dict[str, Scores]:
+    """`results.scores`, without a search of every file unless their folder has changed."""
+    folder = results.folder()
+    return _read(protocol, folder, folder.stat().st_mtime_ns)
+
+
 def view(protocol: str, system: str = "", **columns: Any) -> Scores:
     """Stored scores: by default of `singer` or `speaker`, on clean clips, with all enrolled."""
-    stored = results.scores(protocol)
+    stored = _stored(protocol)
     scores = stored[system or ("singer" if "singer" in stored else "speaker")]
     return scores.where(**{"size": "all", "unit": "clip", "condition": "clean"} | columns)
 
 
 def best_form(protocol: str, peers: Sequence[str] = PEERS, **columns: Any) -> tuple[str, Scores]:
     """The most accurate stored form of these peers. It is chosen on the tests, in their favour."""
-    names = [name for name in results.scores(protocol) if name.partition(",")[0] in peers]
+    names = [name for name in _stored(protocol) if name.partition(",")[0] in peers]
     views = {name: view(protocol, name, **columns) for name in names}
     return max(views.items(), key=lambda item: item[1].correct.mean())
 
@@ -104,6 +116,7 @@ def by_condition(names: Sequence[str]) -> Figure:
             found = {c: system(protocol, name, condition=c).accuracy() for c in CONDITIONS}
             looks: dict[str, Any] = {"offset": 0.19 * (number - 1.5), "marker": marker, "ms": 4}
             plots.intervals(ax, found, xlabel="Accuracy (%)", scale=100, label=name, **looks)
+        ax.hlines(np.arange(1, len(CONDITIONS)) - 0.5, 0, 102, color="0.85", linewidth=0.8)
         ax.set(title=TESTS[protocol], xlim=(0, 102))
         ax.label_outer()
     figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=4)
