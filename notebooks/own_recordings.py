@@ -561,8 +561,8 @@ check(
 # file, the one with which it has the highest cosine. Average linkage tends to join those two first,
 # whatever the threshold. The nearest file is another person's for
 # {glue:text}`own_recordings-digits-astray` of AudioMNIST's files, and for
-# {glue:text}`own_recordings-qbsh-astray` of those of MIR-QBSH, which has the worst clusters. So a few
-# seconds of digits, or of humming over music, say too little about the voice. Emotify has only
+# {glue:text}`own_recordings-qbsh-astray` of those of MIR-QBSH, which has the worst clusters. So the
+# vectors of a few seconds of digits, or of humming over music, are too noisy. Emotify has only
 # {glue:text}`own_recordings-songs` songs, so a few misplaced songs move its index a long way. Every
 # corpus gets more clusters than it has voices: expect to join some by ear.
 #
@@ -657,14 +657,14 @@ check(
 # **Only AudioMNIST meets the target.** VoxForge falls just short, and both of their intervals
 # include the target. Turns of speech that are cut out nearly always get the right answer. So speech
 # loses its time in the dividing: to changes that are put in the wrong place, and to stretches in
-# which the detector finds no voice.
+# which too little voice is found.
 #
 # **Songs miss the target by far.** They lose time in the dividing too, but would miss the target
 # even with the true turns. Most of their lost time in
 # {numref}`own_recordings-outcomes` is an enrolled singer who is called `unknown`. Enrolled
 # singers get their names for only {glue:text}`own_recordings-named-qbsh` of their time in MIR-QBSH,
 # and for {glue:text}`own_recordings-named-emotify` in Emotify. The rest of the right answers are
-# strangers. A turn of a song is usually too short to pass a threshold that keeps strangers out
+# strangers. A turn of a song is often too short to pass a threshold that keeps strangers out
 # ({ref}`strangers`), so in a medley, `unknown` does not mean that the singer is a stranger. A wrong
 # name is rarer, and takes at most {glue:text}`own_recordings-wrong` of the time on any corpus. A
 # higher `--rate` lowers the threshold, and names more singers and more strangers alike.

@@ -194,7 +194,7 @@ def _metrics(found: Arrays) -> dict[str, float]:
 
 
 def _canary() -> Arrays:
-    found = {}
+    found: Arrays = {}
     for recipe, source in (("speaker", starter.voices), ("singer", starter.songs)):
         takes = source(starter.PLAYABLE[:2], takes=1)
         clips = [Segment.of(one.label, replace(one, duration=8.0)) for one in takes]

@@ -43,9 +43,10 @@ class Prior(NamedTuple):
     length: float
     shortest: float
 
-    def __call__(self, row: Arrays) -> float:
+    def threshold(self, row: Arrays) -> float:
+        """That similarity, for one row of features."""
         own = unnest("phone" if is_narrow(row) else "wide", row)
-        length = max(np.linalg.norm(own["embedding"].astype(float)), self.shortest)
+        length = np.maximum(np.linalg.norm(own["embedding"].astype(float)), self.shortest)
         noise = (1 + own["seconds"][0]) ** -0.5
         return float(self.base - self.brevity * noise + self.length * np.log(length))
 
@@ -186,7 +187,7 @@ def similarities(features: Sequence[Arrays], chosen: np.ndarray, weights: np.nda
         block = slice(start, start + BLOCK)
         either = narrow[block, None] | narrow[start:]
         found = np.where(either, phone[block] @ phone[start:].T, wide[block] @ wide[start:].T)
-        later = found[~np.tri(*found.shape, dtype=bool)]
+        later = found[np.triu(np.ones(found.shape, bool), 1)]
         pairs[done : done + len(later)] = later
         done += len(later)
     return pairs
@@ -198,7 +199,7 @@ def group(recipe: Voiceprint, features: Iterable[Arrays]) -> list[int]:
     heard = np.array(list(map(recipe.can_judge, rows)), bool)
     numbers = np.full(len(rows), NO_GROUP)
     if voiced := [rows[number] for number in np.flatnonzero(heard)]:
-        prior = fmean(map(PRIORS[recipe.kind], voiced))
+        prior = fmean(map(PRIORS[recipe.kind].threshold, voiced))
         numbers[heard] = 1 + find_groups(partial(similarities, voiced), len(voiced), prior)
     return numbers.tolist()
 
