@@ -1085,17 +1085,16 @@ show.table(
     caption="The artists' tests are clean excerpts of 12 s, from songs that were not enrolled. The verdicts compare the measured values, and ignore their intervals.",
 )
 check(
-    [met for _, met in targets.values()] == [True, True, False, True],
-    "Only the first target for the artists is missed",
+    [met for _, met in targets.values()] == [True, True, False, False],
+    "Both targets for the artists are missed",
 )
 album_lead = Interval(*(100 * np.array(over_peer[ARTISTS[1], "clean"])))
 show.glue("embedding-album-lead", album_lead, "+.0f")
 
 # %% [markdown]
 # `speaker` meets both of its targets. `singer` misses its first target by a long way, and we look for
-# the reasons {ref}`below <embedding-fails>`. It meets the second in name only: its lead on new albums
-# is {glue:text}`embedding-album-lead` points, which is a tie. An earlier version, with one row for
-# each voice, missed that target too.
+# the reasons {ref}`below <embedding-fails>`. It misses the second narrowly: on new albums it differs from the
+# better peer by {glue:text}`embedding-album-lead` points, which these few artists cannot tell from a tie.
 #
 # Three things make all these comparisons kinder to us than real use would be.
 #

@@ -719,15 +719,15 @@ for key, protocol in (
     most = max(one.value for one in values(named, protocol))
     show.glue(f"strangers-most-{key}", most, ".1%")
     check(
-        0.05 < most < 0.07 if key == "digits" else most <= 0.05,
-        "Of these three corpora, only the digits pass 5%, and narrowly",
+        0.05 < most < 0.1 if key == "digits" else most <= 0.05,
+        "Of these three corpora, only the digits pass 5%, and by less than twice",
     )
 sung = {size: named["mir-qbsh", "clip", size].value for size in SIZES}
 show.glue("strangers-sung-20", sung["20"], ".1%")
 show.glue("strangers-sung-half", sung["half"], ".1%")
 check(
-    max(sung["1"], sung["2"], sung["20"]) <= 0.05 and sung["half"] > 0.1,
-    "The amateurs pass 5% only with half enrolled, and then widely",
+    max(sung["1"], sung["2"]) <= 0.05 < sung["20"] < 0.1 < sung["half"],
+    "The amateurs pass 5% with twenty enrolled, and widely with half",
 )
 highest = max(verified, key=lambda key: verified[key].value)
 show.glue("strangers-verify-most", verified[highest].value, ".1%")
@@ -752,7 +752,7 @@ check(
 # %% [markdown]
 # For the speakers at home, at most {glue:text}`strangers-most-home` of strangers are named, in any
 # column of the first table. For the artists it is at most {glue:text}`strangers-most-artists`, though eight artists
-# are few. The speakers of digits miss the aim of 5% narrowly, with up to {glue:text}`strangers-most-digits`.
+# are few. The speakers of digits miss the aim of 5%, with up to {glue:text}`strangers-most-digits`.
 # **With half of the amateurs enrolled, `singer` misses it widely,** and names
 # {glue:text}`strangers-sung-half` of the strangers. With twenty enrolled, which is about as many, it names
 # {glue:text}`strangers-sung-20`. So much depends on who is drawn.
