@@ -24,17 +24,25 @@ def _blur() -> np.ndarray:
     return (np.where(kernel > 1e-4, kernel, 0) / kernel.sum(axis=0)).astype(np.float32)
 
 
+@cache
+def _cosines() -> np.ndarray:
+    """The inverse Fourier transform of a real spectrum, at the `PERIODS` alone."""
+    phases = np.outer(LOW_BIN + np.arange(BINS), np.arange(4 * BINS)[PERIODS]) / (4 * BINS)
+    return np.cos(2 * np.pi * phases).astype(np.float32)
+
+
 def pitch_and_envelope(framed: np.ndarray, sr: int) -> tuple[np.ndarray, np.ndarray]:
     """Whether each frame of `FRAME_SECONDS` has a pitch; and its log envelope, (frames, 16)."""
     spectra = fft.rfft(framed * spectral.hann(framed.shape[1]), round(FFT_SECONDS * sr))
     magnitude = np.abs(spectra[:, LOW_BIN : LOW_BIN + BINS])
-    magnitude = np.pad(magnitude, ((0, 0), (0, BINS - magnitude.shape[1])))
+    if lacking := BINS - magnitude.shape[1]:
+        magnitude = np.pad(magnitude, ((0, 0), (0, lacking)))
     floor = FLOOR * magnitude.max(axis=1, keepdims=True) + 1e-20
     several_partials = (magnitude > floor).mean(axis=1) > MIN_FILLED
     magnitude += floor
     smooth = magnitude @ _blur()
     ripple = (magnitude - smooth) / np.sqrt(smooth)  # harmonics make it periodic in frequency
-    correlation = fft.irfft(np.pad(ripple, ((0, 0), (LOW_BIN, 0))), 4 * BINS)[:, PERIODS] * 2 * BINS
+    correlation = ripple @ _cosines()
     periodic = correlation.max(axis=1) > MIN_PERIODICITY * np.sqrt(smooth).sum(axis=1)
     return several_partials & periodic, np.log(smooth[:, :: BINS // 16])
 

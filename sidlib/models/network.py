@@ -14,6 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from sidlib.io.weights import Weights
 
+CACHED_FRAMES = 700
 Signal = Any  # a NumPy array or, in training, a PyTorch tensor
 Layers = Mapping[str, Signal]
 
@@ -85,6 +86,14 @@ def forward(layers: Layers, signal: Signal, *, every: int = 1) -> Signal:
         active = relu(dilated(normalise(hidden), layers, f"mix{block}", lag=lag))
         hidden = hidden + affine(active, layers, f"back{block}")
     return affine(normalise(hidden), layers, "output")
+
+
+@singledispatch
+def forward_each(signal: Signal, layers: Layers) -> Signal:
+    """`forward`, on a few examples at a time, so that they stay in the processor's cache."""
+    step = max(1, CACHED_FRAMES // signal.shape[1])
+    parts = np.split(signal, range(step, len(signal), step))
+    return np.concatenate([forward(layers, part) for part in parts])
 
 
 def quantise(layers: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

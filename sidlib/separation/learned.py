@@ -47,7 +47,7 @@ def finish(layers: Layers, inputs: Signal, output: Signal) -> Signal:
     if shared := unnest("band", layers):
         parts = inputs[..., WINDOWS], inputs[..., bins + WINDOWS], 0.5 * logits[..., WINDOWS]
         bands = network.beside(*parts).swapaxes(1, 2).reshape(examples * BANDS, frames, -1)
-        change = network.forward(shared, bands).reshape(examples, BANDS, frames, -1)
+        change = network.forward_each(bands, shared).reshape(examples, BANDS, frames, -1)
         logits[..., : BANDS * BAND_BINS] += 3 * change.swapaxes(1, 2).reshape(examples, frames, -1)
     return network.sigmoid(logits)
 

@@ -48,6 +48,7 @@ def _normalise(signal: Tensor) -> Tensor:
     )
 
 
+network.forward_each.register(Tensor, lambda signal, layers: network.forward(layers, signal))
 network.relu.register(Tensor, torch.relu)
 network.sigmoid.register(Tensor, torch.sigmoid)
 network.beside.register(Tensor, lambda *signals: torch.cat(signals, dim=-1))
