@@ -3,7 +3,8 @@
 # # A learned embedding
 #
 # You know a friend's voice in a noisy street, or across an echoing hall. The
-# {ref}`supervectors <voiceprints>` of the last chapter often do not, because we designed their
+# {ref}`supervectors <voiceprints>` of the last chapter often fail in such places,
+# because we designed their
 # features by hand, and noise changes those features. Can a network *learn* what stays the same in a
 # voice? This chapter derives `speaker` and `singer`, the recipes that sidlib uses by default. Each
 # turns a recording into an *embedding*: a short vector, made so that recordings of one voice point
@@ -23,7 +24,8 @@ weight = 2.2  # β, the supervector's weight in the raw score
 
 # %% [markdown]
 # Here is one recording in three places. Beneath is the voice that `speaker` finds closest to each,
-# among four that it has enrolled on other sentences. A higher score means a closer match.
+# among four that it has enrolled on other sentences. A higher score means a closer match. These
+# scores are *calibrated*: put on a common scale, as the {ref}`next chapter <strangers>` explains.
 
 # %% tags=["remove-input"]
 from collections import Counter
@@ -141,10 +143,13 @@ show.figure(
 #
 # $$L_{tb} = \log E_{tb} - \frac{0.8}{T} \sum_{t'} \log E_{t'b}.$$ (embedding-input)
 #
-# A microphone that adds 10 dB to a band thus changes the input by only 2 dB. The code has three more
-# details. It measures the energies against those of the loud frames, adds a small floor before the
-# logarithm, and scales and shifts the result to a handy range. The recording from the top of the
-# page is called `speech`, and its noisy version is called `noisy`.
+# A microphone adds $\log g_b$ to the first term and $0.8 \log g_b$ to the second, so the input
+# changes by only $0.2 \log g_b$. A boost of 10 dB acts like one of 2 dB.
+#
+# The code leaves the pauses as they are, and has three more details. It measures the energies
+# against those of the loud frames, adds a small floor before the logarithm, and scales and shifts
+# the result to a handy range. The recording from the top of the page is called `speech`, and its
+# noisy version is called `noisy`.
 
 # %%
 import numpy as np
@@ -168,13 +173,17 @@ agrees(L, spectrogram.log_bands(E), "sidlib's input", tol=1e-5)
 # The first two layers treat $L_{tb}$ as a picture. Each slides a patch of 3 frames by 3 bands over
 # the picture, and applies the same weights, and then the rectifier, at every position. Such a layer
 # is a *two-dimensional convolution*. It finds a small shape, such as a rising harmonic, wherever
-# that shape lies. Each number that a layer computes at a position is called a *channel*. Both layers
-# keep only every second band, and the second layer also keeps only every second frame.
+# that shape lies. A layer looks for several shapes at once, and its output for each shape is called
+# a *channel*. Each of the two layers keeps only every second band, so 80 bands become 40 and
+# then 20. The second layer also keeps only every second frame. From here on, $t$ counts the frames that
+# are kept, which are 40 ms apart.
 #
-# Next come three residual blocks {eq}`separator-block`. Each block compares a frame with one earlier
-# and one later frame, and adds a correction to it. The lags are 1, 2 and 4 of the remaining frames,
-# which are 40 ms apart. The result is a vector $\mathbf{h}_t$ for each remaining frame, which
-# describes about a third of a second on each side of that frame.
+# A layer then turns each frame's $20 \times 24$ numbers into 192, which we also call channels. Next
+# come three residual blocks {eq}`separator-block`. Each block reads a frame together with one
+# earlier and one later frame, and adds a correction to it. Those neighbours are 1, 2 and 4 frames
+# away in the three blocks. One more layer gives each frame a vector $\mathbf{h}_t$ of 384 channels.
+# This vector depends on about a third of a second on each side of the frame: $7 \times 40$ ms
+# through the blocks, and 20 ms through each convolution.
 
 # %% tags=["remove-input"]
 show.figure(
@@ -223,17 +232,20 @@ check(
 # The step that sums up all the frames is called *pooling*. The simplest pooling takes each channel's
 # mean over time. We improve on that in two ways {cite:p}`okabe2018`.
 #
-# First, some frames say more about a voice than others, so the network gives each frame a weight,
-# called its *attention*. A layer with the weights $\mathbf{q}$ and the bias $q_0$ turns
-# $\mathbf{h}_t$ into one number. The logistic function then squeezes that number to between 0 and 1:
+# First, some frames say more about a voice than others, so the network gives each frame a share of
+# the mean, called its *attention*. A layer with the learned vector $\mathbf{q}$ and the bias $q_0$
+# turns $\mathbf{h}_t$ into one number. The logistic function then squeezes that number to between 0
+# and 1:
 #
 # $$a_t = \frac{1}{1 + \exp(-\mathbf{q}^\top \mathbf{h}_t - q_0)}.$$
 #
-# We divide by the total, so that the weights add up to 1 however long the recording is:
+# The attention $\omega_t$ is $a_t$ divided by the total, so that the shares add up to 1 however
+# long the recording is:
 #
 # $$\omega_t = \frac{a_t}{a_1 + a_2 + \dots}.$$ (embedding-attention)
 #
-# Now take one channel, and write $h_t$ for its value after the rectifier. Its weighted mean is
+# Now apply the rectifier to $\mathbf{h}_t$, take one channel of the result, and write $h_t$ for
+# that single number. The channel's mean, weighted by the attention, is
 #
 # $$\mu = \sum_t \omega_t h_t.$$ (embedding-mean)
 #
@@ -253,15 +265,15 @@ check(
 # Try three frames by hand. A channel has the values 1 and 3 in two frames of speech, and 11 in a
 # frame where a door slams.
 #
-# | Weights | Mean $\mu$ | Mean square | Deviation $\sigma$ |
+# | Attention | Mean $\mu$ | Mean square | Deviation $\sigma$ |
 # |:--|:--|:--|:--|
 # | ⅓, ⅓, ⅓ | 5 | 131 / 3 | 4.3 |
 # | ½, ½, 0 | 2 | 5 | 1 |
 #
-# With equal weights, the door decides both numbers. With no attention on the door, the two numbers
-# describe the speech. A last layer turns the means and deviations of all the channels into the
-# embedding $\mathbf{e}$. The code adds a small constant to each $a_t$ and to $\sigma^2$, so that
-# neither can be zero.
+# With equal attention, the door dominates the mean and the deviation. With no attention on the
+# door, both describe the speech. A last layer turns the means and deviations of all the channels
+# into the embedding $\mathbf{e}$. The code adds a small constant to each $a_t$ and to $\sigma^2$,
+# so that neither can be zero.
 
 
 # %%
@@ -280,7 +292,7 @@ def pool(h, omega):
 toy = np.array([1, 3, 11])
 equal = pool(toy, np.full(3, 1 / 3))
 no_door = pool(toy, np.array([0.5, 0.5, 0]))
-print("equal weights:", equal.round(1), " no door:", no_door.round(1))
+print("equal attention:", equal.round(1), " no door:", no_door.round(1))
 
 pooled = pool(np.maximum(h, 0), attention(h))
 e = pooled @ layers["embedding"] + layers["embedding.bias"]
@@ -360,10 +372,11 @@ show.figure(
 #
 # $$-\log p_y = \log\Bigl(1 + \sum_{v \ne y} \exp\bigl(\kappa (c_v - c_y)\bigr)\Bigr).$$
 #
-# So the loss depends only on the true voice's *lead* $c_y - c_v$ over each rival. It is nearly zero
-# once every lead is a little above zero, and there learning stops. That is enough to name the
-# training voices. But it leaves no room between them, and the new voices that we care about must fit
-# into that room.
+# So the loss depends only on the true voice's *lead* $c_y - c_v$ over each rival. With a large
+# scale, the loss is nearly zero once every lead is a little above zero, and there learning stops.
+# Small leads are enough to name the training voices. But they let one voice's embeddings spread
+# almost as far as the next voice's. We want each voice in a tight cluster, with gaps between the
+# clusters into which new voices can fit.
 #
 # The remedy is a handicap. Before the softmax, subtract a *margin* $\delta$ from the true voice's
 # cosine alone {cite:p}`wang2018am`. Putting $c_y - \delta$ in the place of $c_y$ gives the *margin
@@ -427,7 +440,7 @@ show.figure(
 #
 # A network takes the easiest way to lower its loss. Most people in our training corpora were
 # recorded once, in one room and through one microphone. The easiest way to tell them apart is then
-# to recognise the room. To close that way, we change the room, the noise and the microphone at
+# to recognise the room. To prevent that, we change the room, the noise and the microphone at
 # random, every time that an example is used. Making new examples from old ones is called
 # *augmentation*. The label stays the same, so the network must learn to ignore the change.
 #
@@ -466,7 +479,8 @@ show.explore(
 # %% [markdown]
 # Changing every waveform and transforming it afresh would be slow. So, apart from the speeds,
 # training makes its changes directly to the band energies $E_{tb}$. The table gives the changes for
-# `speaker`. Each is drawn separately, so most examples get several.
+# `speaker`. Whether an example gets a change is drawn separately for each change, so most examples
+# get several.
 #
 # | Change | Share of examples | What is done to the energies |
 # |:--|:--|:--|
@@ -477,14 +491,15 @@ show.explore(
 # | Microphone | all | Each band gets a gain, from a smooth random curve |
 # | Telephone | 18% | Only the telephone's bands are kept. Some other examples lose their bass or their treble |
 #
-# Adding energies takes one precaution. Let a voice and a noise have the complex values $X$ and $U$
+# Adding energies takes one precaution. Let a voice and a noise have the complex values $U$ and $A$
 # in one cell of a spectrogram, with the angle $\varphi$ between them. By the law of cosines, the
 # energy of their sum is
 #
-# $$|X + U|^2 = |X|^2 + |U|^2 + 2|X||U|\cos\varphi.$$
+# $$|U + A|^2 = |U|^2 + |A|^2 + 2|U||A|\cos\varphi.$$
 #
 # The last term is zero on average, but not in any one cell. Leaving it out would give smoother
-# pictures than real noise does, so training draws $\varphi$ at random.
+# pictures than real noise does, so training draws $\varphi$ at random. It shrinks the term in the
+# wide bands, whose many cells partly cancel each other's terms.
 #
 # ## Training
 #
@@ -494,11 +509,12 @@ show.explore(
 # begins with an easy task. PyTorch is needed for training only.
 #
 # `singer` has far fewer voices to learn from, so it starts from the finished network of `speaker`,
-# and trains it further. Everything that it hears has passed through our separator, so that it learns
-# to ignore the separator's mistakes. Two fifths of its examples are singing. The rest are speech,
-# mixed with music before separation, and then slowed and raised in pitch to be more like song. A
-# network soon learns so few singers by heart, so each of the final weights is the mean of its values
-# before and after this training. {numref}`embedding-losses` follows both trainings.
+# and trains it further. Everything that it hears has passed through our separator, so that it
+# learns to ignore the separator's mistakes. Two fifths of its examples are singing. The rest are
+# speech, mixed with music before separation, and then slowed and raised in pitch to be more like
+# song. With so few singers, the network soon learns them by heart. To limit the harm, each final
+# weight is the mean of its values before and after this training. {numref}`embedding-losses`
+# follows both trainings.
 
 # %% tags=["hide-input"]
 fig, axes = plt.subplots(1, 2, figsize=(7.5, 2.6), sharey=True)
@@ -528,26 +544,30 @@ show.figure(
 # ### Two vectors for each recording
 #
 # A recording is cut into windows of about four seconds, and the windows' embeddings are averaged.
-# Embeddings of one voice still scatter more along some directions than along others, and a
-# difference along such a direction is weak evidence. So we find the
-# {ref}`principal axes <rpca-pca>` of that scatter among the training voices, and the variance
-# $\lambda_j$ along each axis $j$. We subtract the training voices' mean from an embedding, and
-# divide its coordinate on axis $j$ by
+# The embeddings of one voice still scatter about their mean, and more along some directions than
+# along others. Along a direction of wide scatter, a difference is weak evidence of another voice.
+# So we find the {ref}`principal axes <rpca-pca>` of that scatter among the training voices, and the
+# variance $\lambda_j$ along each axis $j$. We subtract the training voices' mean from an embedding,
+# and divide its coordinate on axis $j$ by
 #
 # $$\sqrt{\lambda_j + \bar\lambda}.$$
 #
 # This step is called *whitening* {cite:p}`hatch2006`. Adding the mean variance $\bar\lambda$ keeps
 # an axis with very little scatter from being magnified without limit.
 #
-# The supervector {eq}`voiceprints-supervector` is averaged too, in a song over stretches of about
-# three windows. It then loses its nuisance directions {eq}`voiceprints-nuisance`. Here those also
-# include a few directions that tell only broad groups apart, such as the sexes or the training
-# corpora. The mixtures and the bands are not those of the last chapter: `speaker` uses one frequency
-# scale, not two, and `singer` does not listen to the accompaniment.
+# Each window also gives a supervector {eq}`voiceprints-supervector`; in a song, about three windows
+# together give one. We average the supervectors, and remove the nuisance directions
+# {eq}`voiceprints-nuisance` from the average. Here the nuisance directions also include a few
+# directions that tell only broad groups apart, such as the sexes or the training corpora. These
+# supervectors are simpler than the last chapter's, and have their own background mixtures.
+# `speaker` takes its cepstra on one frequency scale, not two, and `singer` does not listen to the
+# accompaniment.
 #
 # To *enrol* a voice, we average each kind of vector over all of that voice's audio, and scale the
-# average to length 1. A model thus needs little room for a voice, however long it spoke.
-# The next two steps are done for the embeddings, and separately for the supervectors.
+# average to length 1. A model thus stores little for a voice, however long it spoke. A *test* is a
+# recording that we want to identify, and its vectors are averaged and scaled likewise. The next two
+# steps, centring and ridge regression, are done for the embeddings, and separately for the
+# supervectors.
 #
 # ### Centring
 #
@@ -565,17 +585,25 @@ show.figure(
 # 36. We subtract $\mathbf{m}$ from every enrolled vector and from every test, and scale each to
 # length 1 again.
 #
-# With few voices, centring has a side effect. Take one enrolled voice, (1, 0), and an unrelated test,
-# (0, 1). Then $\mathbf{m}$ is (0.2, 0), and the centred test is (−0.2, 1), so the cosine falls from 0
-# to about −0.2. Even the true voice can thus get a negative cosine. That does no harm, because the
+# With few voices, centring has a side effect. Take one enrolled voice, (1, 0), and an unrelated
+# test, (0, 1). Then $\mathbf{m}$ is (0.2, 0). The centred voice is (0.8, 0), which points the same
+# way as before. But the centred test is (−0.2, 1), so the cosine falls from 0 to
+# $-0.2/\sqrt{1.04}$, or about −0.2. A test of the enrolled voice is pushed down too, and goes
+# negative if its cosine was below 0.2. That does no harm, because the
 # {ref}`next chapter <strangers>` judges every score against a stranger's in the same circumstances.
 #
 # ### Ridge regression
 #
-# Stack the centred vectors as the rows of a matrix $\mathbf{Z}$. As in the last chapter, we want a
-# direction for each voice that gives about 1 for that voice and about 0 for the others. The ridge
-# regression finds it. By {eq}`voiceprints-dual` and {eq}`voiceprints-sum`, the direction for the
-# targets $\mathbf{y}$ and the penalty $\rho$, written as a row, is
+# Stack the centred vectors as the rows of a matrix $\mathbf{Z}$, which takes the place of the last
+# chapter's $\mathbf{E}$. For each voice we want a *direction*: a vector whose dot product is about
+# 1 with that voice's row, and about 0 with the other rows. List those ones and zeros in a vector of
+# *targets*, $\mathbf{y}$. Ridge regression finds the direction, with a *penalty* $\rho$ that keeps
+# it short. Putting {eq}`voiceprints-dual` into {eq}`voiceprints-sum` gives the direction
+#
+# $$\mathbf{Z}^\top(\mathbf{Z}\mathbf{Z}^\top + \rho\,\mathbf{I})^{-1}\,\mathbf{y}.$$
+#
+# Transposing reverses the order of the factors, and leaves the inverse as it is, because that
+# matrix is symmetric. So the same direction, written as a row, is
 #
 # $$\mathbf{y}^\top(\mathbf{Z}\mathbf{Z}^\top + \rho\,\mathbf{I})^{-1}\,\mathbf{Z}.$$
 #
@@ -586,7 +614,9 @@ show.figure(
 # $$(\mathbf{Z}\mathbf{Z}^\top + \rho\,\mathbf{I})^{-1}\,\mathbf{Z}.$$ (embedding-ridge)
 #
 # A test's cosine with a voice's direction says how well the two match. The code below enrols four
-# voices and works out those cosines for the embedding of `speech`.
+# voices and works out those cosines for the embedding of `speech`. The function `cosines` is the
+# whole method. The lines after it fetch the whitened embeddings from sidlib, which keeps one set
+# for the full spectrum (`wide`) and one for the telephone's band (`phone`).
 
 # %%
 import sidlib
@@ -620,7 +650,7 @@ trial = recipe.trial(model.judge.state, test, band)
 agrees(ours, trial.embedding, "sidlib's cosines", tol=0.02)
 
 # %% [markdown]
-# The small disagreement comes from rounding: sidlib stores each direction in 8-bit numbers.
+# The agreement is only approximate, because sidlib rounds each direction to 8-bit numbers.
 #
 # A singer sounds different from song to song, and one mean hides that. So `singer` divides a voice's
 # audio into as many as four consecutive parts, and gives each part's mean its own row of
@@ -632,9 +662,10 @@ agrees(ours, trial.embedding, "sidlib's cosines", tol=0.02)
 #
 # Inverting a matrix of $V$ rows takes a time proportional to $V^3$, which would make it slow to add
 # one voice to a thousand. So the voices are divided into *blocks* of 64, in the order of their
-# enrolment. Each block has its own centre and its own regression. A last block that is short borrows
-# the voices before it, so that all blocks are fitted on the same number of voices, and their scores
-# can be compared. With 150 voices there are three blocks:
+# enrolment. (These have nothing to do with the network's residual blocks.) Each block has its own
+# centre and its own regression. A last block that is short borrows the voices before it, so that
+# all blocks are fitted on the same number of voices, and their scores can be compared. With 150
+# voices there are three blocks:
 #
 # | Block | Is fitted on the voices | Gives the directions of |
 # |:--|:--|:--|
@@ -643,20 +674,26 @@ agrees(ours, trial.embedding, "sidlib's cosines", tol=0.02)
 # | Third | 87 to 150 | 129 to 150 |
 #
 # Adding voice 151 fits the third block again, on the voices 88 to 151, and leaves the other two as they
-# are. So the fitting takes the same time however many voices there are; the
+# are. So fitting one more voice takes the same time however many blocks there are; the
 # {ref}`performance page <performance>` has the timings. The price is that the regression never sets a
-# voice against a similar voice in a distant block. One more detail: with more than 16 voices in a
-# block, the penalty grows in proportion to their number.
+# voice against a similar voice in a distant block.
+#
+# The penalty $\rho$ is 1 for the embeddings and 0.5 for the supervectors. With more than 16 voices
+# in a block, it is multiplied by their number divided by 16.
 #
 # ### Enrolling in disturbed copies
 #
-# The network was trained to ignore noise, but noise still moves the supervector. For the supervector
-# we use another remedy: compare like with like. `speaker` enrols each voice in three *copies*: as it
-# was recorded, with noise added, and with the echo of a room added. Each disturbed copy's vector also
-# has 0.3 times the plain copy's vector added to it. Each copy is centred and regressed on its own,
-# and a test's highest cosine among a voice's copies is the one that counts. Here are the cosines with
-# the three copies of the English voice. Centring on only four voices has pushed them all down, so
-# look at their order, not at their signs.
+# The network was trained to ignore noise, but noise still moves the supervector. For the
+# supervector we use another remedy: compare like with like. `speaker` enrols each voice in three
+# *copies*: as it was recorded, with noise added, and with the echo of a room added. We call the
+# first copy *plain* and the other two *disturbed*. We add 0.3 times the plain supervector to each
+# disturbed one, which draws it a little toward the voice as recorded. The plain copies of all the
+# voices share one centre and one regression, and so do the noisy copies, and the room copies. A
+# test thus has three cosines with each voice, and the highest counts.
+#
+# Here are the cosines with the three copies of the English voice. A supervector's cosines are
+# small, and centring on only four voices pushes them down, so look at their order, not at their
+# signs.
 
 # %%
 from sidlib.arrays import unnest
@@ -679,6 +716,10 @@ check(
     (PRIOR, SATURATION, scoring.BLOCK, scoring.PLAIN_SHARE)
     == (4, 16, 64, 0.3),
     "The text gives sidlib's constants for centring, blocks and copies",
+)
+check(
+    scoring.PENALTIES == {"embedding": 1, "supervector": 0.5},
+    "The text gives sidlib's penalties",
 )
 check(
     (recipe.rows, Singer.rows, Singer.span) == (1, 4, 3),
@@ -721,8 +762,9 @@ check(
 # We now have two cosines for each voice: $c_\text{e}$ from the embedding, and $c_\text{s}$ from the
 # supervector. Joining two scores into one is called *fusion*.
 #
-# A cosine cannot pass 1, so its scale is squeezed near the top: the step from 0.8 to 0.9 is harder
-# to make by chance than the step from 0 to 0.1. *Fisher's transformation* undoes the squeeze:
+# A cosine cannot pass 1, so good matches are squeezed together near the top. A rise from 0.8 to 0.9
+# halves the distance to a perfect match, and should count for more than a rise from 0 to 0.1.
+# *Fisher's transformation* undoes the squeeze:
 #
 # $$\operatorname{artanh} c = \tfrac12 \log\frac{1 + c}{1 - c}.$$
 #
@@ -731,8 +773,10 @@ check(
 #
 # $$r = \operatorname{artanh} c_\text{e} + \beta \operatorname{artanh} c_\text{s}.$$ (embedding-fusion)
 #
-# A supervector has thousands of numbers, and much of each is noise, so its cosines are smaller than
-# the embedding's. The weight $\beta$ makes up for that.
+# A supervector has thousands of entries, and they vary much by chance from one recording to the
+# next. So even the true voice's $c_\text{s}$ is small beside its $c_\text{e}$. The weight $\beta$,
+# which is {glue:text}`embedding-beta` in sidlib, makes up for that. The code caps the cosines at
+# ±0.99, to keep the transformation finite.
 
 # %%
 c_e, c_s = np.clip([trial.embedding, trial.supervector], -0.99, 0.99)
@@ -743,6 +787,8 @@ for row in zip(model.voices, c_e, c_s, r, strict=True):
 agrees(r, trial.fused(recipe.weight), "sidlib's raw scores", tol=1e-5)
 
 # %% tags=["remove-cell"]
+show.glue("embedding-beta", recipe.weight, "g")
+check(recipe.weight == Singer.weight, "Both recipes have the same weight")
 check(r.argmax() == 0, "The English voice has the highest raw score")
 check(c_s.max() < c_e.max(), "The supervector's best cosine is the smaller")
 check(
@@ -753,8 +799,10 @@ check(
 )
 
 # %% [markdown]
-# The highest raw score picks the voice. Whether that score is high enough for a name is the subject
-# of the {ref}`next chapter <strangers>`.
+# The English voice has the highest raw score. The {ref}`next chapter <strangers>` turns raw scores
+# into the calibrated scores that we saw at the top of this page, and asks whether the best is high
+# enough for a name. Calibration allows for such things as how much audio each voice was enrolled
+# on, so it can change the order of two close voices.
 #
 # ## What each part buys
 #
@@ -763,18 +811,23 @@ check(
 # parameters do not change them.
 # ```
 #
-# An *ablation* takes one part away, and repeats the same tests. We measure the *forced choice*: every
-# test is of an enrolled voice, and the top score counts as the answer. The ablations use the
-# *development* protocols, on which the settings were chosen, so their accuracies are optimistic.
-# Speech is tested in five *conditions*. The enrolment stays as it was, and the test is clean, or has
-# pink noise or music 10 dB below it, or has half a second of a room's echo, or is cut to the
-# telephone's band.
+# An *ablation* takes one part away, and repeats the same tests. We measure the *forced choice*:
+# every test is of an enrolled voice, and the top score counts as the answer. A *protocol* is a
+# fixed list of recordings to enrol and to test. The ablations use the *development* protocols:
+# readers of audiobooks, karaoke singers and recording artists. The settings were chosen on these,
+# so their accuracies are optimistic.
+#
+# A test can be made in five *conditions*, while the enrolment stays as it was. The *clean*
+# condition changes nothing. The four *spoiled* conditions add pink noise 10 dB below the recording,
+# add music 10 dB below it, add half a second of a room's echo, or cut it to the telephone's band.
+# The ablations test the readers in all five conditions, and the songs only in the clean one.
 #
 # ### Parts of the scoring
 #
-# {numref}`embedding-parts` keeps the shipped networks, and changes how they are used. Its intervals
-# are *paired*: they resample the voices, and each time take the difference between the two systems on
-# the same voices.
+# {numref}`embedding-parts` keeps the shipped networks, and changes how they are used. It ranks the
+# voices without calibration, so its accuracies differ a little from those of the finished recipes
+# below. Its intervals are *paired*: they resample the voices, and each time take the difference
+# between the two systems on the same voices.
 
 # %% tags=["hide-input"]
 ABLATED = {
@@ -812,6 +865,14 @@ check(
     [found[ALONE[0]].high < 0 for found in lost.values()],
     "The supervector clearly adds to the embedding on every corpus",
 )
+check(
+    [
+        (found[name].high > 0) == ((corpus, name) == ("emotify", ALONE[1]))
+        for corpus, found in lost.items()
+        for name in ALONE
+    ],
+    "Only the interval of the artists' supervector alone includes zero",
+)
 unclear = [found["No centring or ridge"] for found in lost.values()]
 unclear.append(lost["librispeech"]["No disturbed copies"])
 check(
@@ -825,7 +886,8 @@ check(
 
 # %% [markdown]
 # Fusion helps. On every corpus, either vector alone does worse than the two together, so the
-# network has not made the supervector needless.
+# network has not made the supervector needless. Only one of those six intervals includes zero: that
+# of the supervector alone on the artists.
 #
 # The other parts are not shown to help the forced choice. Every interval for the centring and the ridge
 # includes zero, and the artists even do a little better with the plain cosines. The interval for the
@@ -835,12 +897,12 @@ check(
 #
 # ### Parts of the training
 #
-# To take away a part of the training, we must train again. So the next table is of **short runs of a
-# small network**, not of the shipped one. Each run has {glue:text}`embedding-short-steps` steps of
-# {glue:text}`embedding-short-batch` examples, where `speaker` has {glue:text}`embedding-steps` steps,
-# and its network has half as many channels. Each is scored by the plain cosine of its embeddings, on
-# the 29 readers. There is one run for each row, so the intervals leave out the luck of training, and
-# a longer run might rank the parts differently.
+# To take away a part of the training, we must train again. So the next table is of **short runs of
+# a small network**, not of the shipped one. Each run has {glue:text}`embedding-short-steps` steps
+# of {glue:text}`embedding-short-batch` examples, where `speaker` has {glue:text}`embedding-steps`
+# steps. The small network has half as many channels as `speaker`'s. Each run is scored by the plain
+# cosine of its embeddings, on the 29 readers. There is one run for each row, so the intervals leave
+# out the luck of training, and a longer run might rank the parts differently.
 
 # %% tags=["hide-input"]
 stored = results.arrays("embedding-training")
@@ -897,12 +959,14 @@ check(
 # (embedding-results)=
 # ## Results on new voices
 #
-# The *test* protocols hold voices from which nothing learned, and on which no setting was chosen. They
-# are speakers recorded at home (VoxForge), speakers of Azerbaijani digits, amateur singers whom we
-# mixed with music (MIR-QBSH), and recording artists (Emotify). We compare the default recipes with the
-# supervector recipes, and with two *peers*: Resemblyzer and Whisper, the networks of the
-# {ref}`last chapter's comparison <voiceprints-results>`. Where we ran a peer in two forms, each figure is
-# of the form that did better on those very tests.
+# The *test* protocols hold voices from which nothing learned, and on which no setting was tuned,
+# although they are {ref}`not wholly blind <embedding-tuning>`. They are speakers recorded at home
+# (VoxForge), speakers of Azerbaijani digits, amateur singers whom we mixed with music (MIR-QBSH),
+# and recording artists (Emotify) other than those of the development protocol. We compare the
+# default recipes with the supervector recipes, and with two *peers*: Resemblyzer and Whisper, the
+# networks of the {ref}`last chapter's comparison <voiceprints-results>`. We ran some peers in two
+# forms, such as with and without our separator. Each figure is then of the form that did better on
+# those very tests, which favours the peer.
 #
 # {numref}`embedding-conditions` shows every condition. The table after it gives the *top-1 error*,
 # which is the share of forced choices that are wrong, averaged over corpora and conditions.
@@ -1025,18 +1089,19 @@ for key, name in zip(
     show.glue(f"embedding-artists-{key}", found, ".0%")
 
 # %% [markdown]
-# **On speech, the gain is in bad conditions.** In noise, `speaker` picks the right one of the speakers at
-# home in {glue:text}`embedding-noise-ours` of the tests, where the supervectors managed
-# {glue:text}`embedding-noise-before`. It is clearly ahead of both peers in all four spoiled conditions,
-# on both corpora. On clean speech, these tests cannot tell it from the better peer.
+# **On speech, most of the gain is in the spoiled conditions.** In noise, `speaker` picks the right
+# one of the speakers at home in {glue:text}`embedding-noise-ours` of the tests, where the
+# supervectors managed {glue:text}`embedding-noise-before`. It is clearly ahead of both peers in all
+# four spoiled conditions, on both corpora. On clean speech, these tests cannot tell it from the
+# better peer.
 #
 # **On songs, the result is mixed.** On the amateurs' clean tests, `singer` is clearly ahead of the
 # supervectors, but only level with the better peer, which is Resemblyzer listening through our
-# separator. It is clearly ahead of both peers in a room and by telephone. For the recording artists,
-# it is *behind*: it picks the right artist for {glue:text}`embedding-artists-ours` of the clean
-# excerpts, against {glue:text}`embedding-artists-before` for the supervectors and
-# {glue:text}`embedding-artists-whisper` for Whisper. With only eight artists, both of those paired
-# intervals include zero.
+# separator. On the amateurs in a room and by telephone, it is clearly ahead of both peers. On the
+# recording artists' clean excerpts, it is *behind*: it picks the right artist for
+# {glue:text}`embedding-artists-ours` of them, against {glue:text}`embedding-artists-before` for the
+# supervectors and {glue:text}`embedding-artists-whisper` for Whisper. With only eight artists, both
+# of those paired intervals include zero.
 #
 # ### Against our targets
 #
@@ -1092,11 +1157,12 @@ album_lead = Interval(*(100 * np.array(over_peer[ARTISTS[1], "clean"])))
 show.glue("embedding-album-lead", album_lead, "+.0f")
 
 # %% [markdown]
-# `speaker` meets both of its targets. `singer` misses its first target by a long way, and we look for
-# the reasons {ref}`below <embedding-fails>`. It misses the second narrowly: on new albums it differs from the
-# better peer by {glue:text}`embedding-album-lead` points, which these few artists cannot tell from a tie.
+# `speaker` meets both of its targets. `singer` misses its first target by a long way, and we look
+# for the reasons {ref}`below <embedding-fails>`. It misses the second narrowly: on new albums, its
+# accuracy minus the better peer's is {glue:text}`embedding-album-lead` points. That interval
+# includes zero, so the two may be level.
 #
-# Three things make all these comparisons kinder to us than real use would be.
+# Three things tilt these comparisons in our favour.
 #
 # - **The noise and the room are simulated,** and are of the same kinds as those in the augmentation
 #   and in the disturbed copies. That flatters the default recipes in these two conditions. The music
@@ -1105,10 +1171,11 @@ show.glue("embedding-album-lead", album_lead, "+.0f")
 # - **The peers are not the best that exist.** {ref}`field` describes stronger networks, which we have
 #   not run.
 #
-# For comparison, here are the development protocols. The settings were chosen on them, so their figures
-# are optimistic. One thing works the other way: the karaoke singers are heard through
-# {ref}`separators <separator>` that never learned from them, and that trained for less long than the
-# shipped one.
+# For comparison, here are the development protocols. The settings were chosen on them, so their
+# figures are optimistic. One thing works the other way: the karaoke singers are heard through
+# {ref}`separators <separator>` that never learned from them, and that had far less training than
+# the shipped one. The {term}`equal error rate <EER>` is for a yes-or-no decision on a claimed
+# voice, with the threshold set so that false accepts and false rejects are equally likely.
 
 # %% tags=["hide-input"]
 show.table(
@@ -1122,14 +1189,14 @@ show.table(
         ]
         for protocol, words in findings.DEVELOPMENT.items()
     ],
-    caption="The default recipes on the development protocols, in per cent. With albums held out, only four artists are tested, so the intervals resample songs.",
+    caption="The default recipes on the development protocols, in per cent. These artists are not those of the test protocols. With albums held out, only four artists are tested, so the intervals resample songs.",
 )
 
 # %% [markdown]
 # (embedding-groups)=
 # ## Errors by sex and age
 #
-# A mean can hide a group for whom a system works badly. Three of the tested corpora label each
+# A mean can hide a group for whom a system works badly. Our three corpora of speech label each
 # speaker's sex, and VoxForge also gives an age group. The labels are the corpus makers', or the
 # speakers' own. We have no such labels for the singers.
 
@@ -1220,12 +1287,12 @@ check(
 )
 
 # %% [markdown]
-# Among the readers, women fare worse than men: their error less the men's is
+# Among the readers, women fare worse than men: their error minus the men's is
 # {glue:text}`embedding-gap-readers` points. Among the speakers of digits the same difference is
 # {glue:text}`embedding-gap-digits` points, which leans the other way. The speakers at home include
-# only two women, too few to say anything. The youths there have more errors than the adults, but most
-# of those errors are in tests from another day, which are {ref}`harder <embedding-fails>` for another
-# reason.
+# only two women, too few to say anything. The youths there have more errors than the adults, but
+# most of those errors are in tests from another day, and
+# {ref}`such tests are harder <embedding-fails>`. So the cause may be the day and not the age.
 #
 # The intervals are wide because the errors fall on few people. Just two people account for
 # {glue:text}`embedding-worst-readers` of the readers' errors, and two for
@@ -1241,18 +1308,19 @@ check(
 # {glue:text}`embedding-returning` who came back on another day, it gets {glue:text}`embedding-other-day`.
 # Those are few people, but theirs is the usual case in real use.
 #
-# **`singer` has heard few singers.** Its network learned from {glue:text}`embedding-people` speakers,
-# and the training on songs added only {glue:text}`embedding-singers` new voices to those. Its errors
-# on the artists are uneven: the worst artist is picked in {glue:text}`embedding-artist-worst` of the
-# excerpts, and the best in {glue:text}`embedding-artist-best`. With albums held out, the mean falls
-# from {glue:text}`embedding-artists-ours` to {glue:text}`embedding-albums`, so a part of what it
-# recognises is the sound of an album.
+# **`singer` has heard few singers.** Its network learned from {glue:text}`embedding-people`
+# speakers, and the training on songs added only {glue:text}`embedding-singers` new voices to those.
+# Its errors on the artists are uneven: it gets {glue:text}`embedding-artist-worst` of one artist's
+# excerpts right, and {glue:text}`embedding-artist-best` of another's. When the tested album is kept
+# out of the enrolment, the accuracy over all artists falls from {glue:text}`embedding-artists-ours`
+# to {glue:text}`embedding-albums`, so a part of what it recognises is the sound of an album.
 #
-# **`singer` throws the band away.** Whisper hears the whole mixture, and `singer-supervectors` makes
-# a second voiceprint from the accompaniment. An artist's band is a good clue to the artist, so that
-# may be why both do better there; we have not isolated the cause. For the amateurs, whose music is
-# drawn at random, the band is no clue, and `singer` leads those two. If each of your singers has
-# their own band, try `singer-supervectors` too.
+# **`singer` throws the accompaniment away.** Whisper hears the whole mixture, and
+# `singer-supervectors` makes a second voiceprint from the accompaniment. An artist's band is a good
+# clue to the artist, so that may be why both do better on the artists' clean excerpts; we have not
+# isolated the cause. For the amateurs, whose music is drawn at random, the band is no clue, and
+# `singer` leads both Whisper and `singer-supervectors`. If each of your singers has their own band,
+# try `singer-supervectors` too.
 #
 # **A short excerpt may hold little singing.** The excerpts are cut without regard to where the voice is.
 # Given the whole recording of up to a minute, `singer` picks the right artist for
@@ -1310,10 +1378,10 @@ show.glue("embedding-singers", len(added))
 #
 # | Part | Learned from, or chosen on | Figures that this flatters |
 # |:--|:--|:--|
-# | The network, whitening, background mixtures and nuisance directions of `speaker` | {glue:text}`embedding-people` speakers of LibriSpeech (none of them tested), speechocean762, Speech Commands, Arabic Speech Commands and RAVDESS. Behind them, ESC-10's noises and Emotify's classical and electronic tracks | None |
-# | The same parts of `singer` | The network and speakers of `speaker`; RAVDESS's singing, five UltraStar songs, and Emotify's pop and rock without the 16 tested artists; MIR-1K's accompaniments | Perhaps `mir1k-18`, whose backings it has heard |
-# | The separator | {ref}`Its own training songs <separator>`. Each singer of `mir1k-18` is tested with a copy that never heard that singer | None |
-# | The settings: the network's sizes, the augmentation, the copies, the rows, the penalties and the weight $\beta$ | Chosen on `librispeech-29`, `mir1k-18`, `emotify-8`, the starter voices and the people set aside | The development protocols, the ablations, and this chapter's examples |
+# | The network, whitening, background mixtures and nuisance directions of `speaker` | {glue:text}`embedding-people` speakers, none of them tested, from LibriSpeech, speechocean762, Speech Commands, Arabic Speech Commands and RAVDESS. As added sounds, ESC-10's noises and Emotify's classical and electronic tracks | None |
+# | The same parts of `singer` | The network and speakers of `speaker`; RAVDESS's singing, five UltraStar songs, and Emotify's pop and rock without the artists of the development and test protocols; MIR-1K's accompaniments | Perhaps `mir1k-18`, whose backings it has heard |
+# | The separator | {ref}`Its own training songs <separator>`. Each singer of `mir1k-18` is tested with a separator that never heard that singer | Perhaps `mir1k-18`, whose singers may share backings |
+# | The settings: the network's sizes, the augmentation, the disturbed copies, the rows for each voice, the penalties and the weight $\beta$ | Chosen on `librispeech-29`, `mir1k-18`, `emotify-8`, the starter voices and the people set aside | The development protocols, the ablations, and this chapter's examples |
 # | The {ref}`calibrators <strangers>` | The people set aside, and the enrolment audio of the development protocols | The development protocols |
 # | The kinds of simulated noise and room | Chosen by us, for training and for testing alike. We knew that the supervectors fail the tests in noise | The conditions "noise" and "room", on every corpus |
 #
@@ -1325,11 +1393,12 @@ show.glue("embedding-singers", len(added))
 # - A network that learns to tell many training voices apart gives useful embeddings of new voices.
 # - Attentive pooling turns any number of frames into a weighted mean and deviation.
 # - The margin loss asks the true voice's cosine to lead every other cosine by a margin.
-# - Augmentation changes what the network should ignore. A change of speed makes a new voice.
+# - Augmentation varies the room, the noise and the microphone, so that the network learns to ignore
+#   them. A change of speed counts as a new voice.
 # - A voice is enrolled by averaging, centring and a ridge regression within its block. The raw score
 #   fuses the embedding's cosine with the supervector's.
-# - On speech, the recipe keeps most of its accuracy in noise, in a room and by telephone. On recording
-#   artists it misses our main target, and does no better than the supervectors.
+# - On speech, the recipe keeps most of its accuracy in noise, in a room and by telephone. On clean
+#   excerpts of recording artists it misses both our targets, and does no better than the supervectors.
 #
 # ## Exercises
 #
@@ -1421,8 +1490,9 @@ print(f"cosine in noise: {in_noise:.2f}; played faster: {faster:.2f}")
 check(faster < in_noise, "Speed changes the embedding more", show=True)
 
 # %% [markdown]
-# The network hears the faster recording as somebody else. So a recording that has been sped up, or
-# had its pitch and formants shifted, will probably not be named.
+# The change of speed moves the embedding further than the noise does, as training intended. So a
+# recording that has been sped up, or had its pitch and formants shifted, will probably not be
+# named.
 #
 # ```{solution-end}
 # ```

@@ -79,7 +79,7 @@ show.figure(
         "(Voice)",
         loops=[(2, 5, "also read by")],
     ),
-    caption="The learned separator. The music is the song less the voice.",
+    caption="The learned separator. The music is the song minus the voice.",
     alt="A flow chart from the song through its transform, two views, two networks and a mask to the voice.",
 )
 
@@ -107,9 +107,10 @@ show.figure(
 # $$G^\ast = \frac{\operatorname{Re}(U \bar X)}{|X|^2}.$$ (separator-ideal)
 #
 # Try it by hand. Let the voice be $U = 2$ and the music $\mathrm{i}$, the imaginary unit, so that
-# $X = 2 + \mathrm{i}$. Then $|X|^2 = 5$ and $U\bar X = 4 - 2\mathrm{i}$, so $G^\ast = 4/5$. The error
-# falls from 1, with no mask, to $16/5 - 32/5 + 4 = 4/5$. It does not reach zero, because a real gain
-# cannot turn the phase of $X$. A search over many gains finds the same answer.
+# $X = 2 + \mathrm{i}$. Then $|X|^2 = 5$ and $U\bar X = 4 - 2\mathrm{i}$, so $G^\ast = 4/5$. With no
+# mask, $G = 1$ and the error {eq}`separator-error` is $5 - 8 + 4 = 1$. With the ideal mask it is
+# $16/5 - 32/5 + 4 = 4/5$. It does not reach zero, because a real gain cannot turn the phase of $X$.
+# A search over many gains finds the same answer.
 
 # %%
 import numpy as np
@@ -127,11 +128,16 @@ check(
 )
 
 # %% [markdown]
+# Where the voice and the music partly cancel, $G^\ast$ can lie outside the range from 0 to 1. If
+# the voice is 2 and the music is −1, then $X = 1$ and $G^\ast = 2$. The best gain that a mask
+# allows is then the nearer end of the range, so we clip $G^\ast$.
+#
 # The ideal mask needs the answer $U$, so it is not a method, but it shows how far a mask can go. To
-# compute it we need a song whose voice we have on its own. So the code in the rest of this chapter
-# always mixes the book's example, at the sample rate `sr`. We keep each gain between 0 and 1, and
-# measure the result by its {ref}`NSDR <rpca-sdr>`: how many decibels the signal-to-distortion ratio
-# (SDR) of the estimated voice lies above that of the untouched mixture.
+# compute it we need a song whose voice we have on its own. So the rest of this chapter uses the
+# book's example, even if you gave a song of your own. The code mixes a voice and an accompaniment
+# from the {term}`starter corpus <Starter corpus>`, at the sample rate `sr` of 16 kHz. We measure
+# the result by its {ref}`NSDR <rpca-sdr>`: how many decibels the signal-to-distortion ratio (SDR)
+# of the estimated voice lies above that of the untouched mixture.
 
 # %%
 from sidlib.corpora import starter
@@ -155,26 +161,29 @@ print(f"NSDR of the ideal mask: {score(ideal):.1f} dB")
 # %% [markdown]
 # ## What the networks see
 #
-# The task is to predict the mask from the magnitudes $|X[t,k]|$ alone. Frames overlap by three
-# quarters, so neighbouring frames say much the same. To save work, we deal the frames into two
-# sequences, the even and the odd, and treat each as a spectrogram with a frame every 32 ms.
+# The task is to predict the mask from the magnitudes $|X[t,k]|$ alone. A frame lasts 64 ms and has
+# 513 bins. A new frame starts every 16 ms, so neighbouring frames say much the same. We split the
+# frames into two sequences, the even and the odd, so that the first network can save work by
+# reading only one. Each sequence is a spectrogram with a frame every 32 ms, and from here on $t$
+# counts the frames of one sequence.
 #
 # The networks get two *views* of such a spectrogram. The first is the log magnitude. We divide by
-# $\rho$, the root mean square of all the magnitudes, so that the song's volume does not matter. A small
-# constant keeps silence finite:
+# $X_\text{rms}$, the root mean square of all the magnitudes, so that the song's volume does not
+# matter. A small constant keeps silence finite:
 #
-# $$P[t,k] = \log\left(\frac{|X[t,k]|}{\rho} + 0.003\right).$$
+# $$P[t,k] = \log\left(\frac{|X[t,k]|}{X_\text{rms}} + 0.003\right).$$
 #
-# The second view is each cell's excess over the mean of its own bin. The mean is taken over the frames
-# $u$ that lie within 32 frames of $t$, which is about a second on each side:
+# The second view is each cell's excess over the mean of its own bin. The mean is taken over the
+# frames $t'$ that lie within 32 frames of $t$, which is about a second on each side:
 #
-# $$Q[t,k] = P[t,k] - \operatorname*{mean}_{|u - t| \le 32} P[u,k].$$
+# $$Q[t,k] = P[t,k] - \operatorname*{mean}_{|t' - t| \le 32} P[t',k].$$
 #
-# {numref}`separator-views` shows both views. The second view keeps the good idea of robust PCA, that
-# the voice is what stands out from a steady background. It also hardly notices a fixed filter, such as
-# a microphone's colour, because a filter adds the same constant to a bin's logarithm at all times. In
-# the code, the first view is scaled and shifted so that its values lie near zero, which makes learning
-# easier.
+# {numref}`separator-views` shows both views. The second view keeps the good idea of robust PCA,
+# that the voice is what stands out from a steady background. It also hardly notices a fixed filter,
+# such as a microphone that boosts the treble. A filter multiplies a bin by the same gain at all
+# times. That adds a constant to the bin's logarithm, and subtracting the mean removes the constant.
+# In the code, the first view is scaled and shifted so that its values lie near zero, which makes
+# learning easier.
 
 
 # %%
@@ -212,25 +221,27 @@ axes[1].set_xlabel("Time (s)")
 show.figure(
     "separator-views",
     fig,
-    caption="The two views of the example. In the second, whatever is steady has faded. The voice's harmonics stand out, but so do the vertical streaks where the band's notes and drum hits begin.",
+    caption="The two views of the example, up to 3 kHz. In the second, whatever is steady has faded. The voice's harmonics stand out, but so do the vertical streaks where the band's notes and drum hits begin.",
     alt="Two spectrograms. The first is bright throughout the bass, and the second is bright along wavy lines and vertical streaks.",
 )
 
 # %% [markdown]
 # ## The first network
 #
-# A network is built of *layers*. A layer multiplies a vector by a matrix, and adds a vector called its
-# *bias*. The entries of all the matrices and biases are the network's *weights*, and training will
-# choose them. Layers in a row would amount to one layer, so between them we set negative values to
-# zero. That function, $\max(0, \cdot)$, is called the *rectifier*.
+# A network is built of *layers*. A layer multiplies a vector by a matrix, and adds a vector called
+# its *bias*. The entries of all the matrices and biases are the network's *weights*, and training
+# will choose them. A product of matrices is just another matrix, so layers in a row would amount to
+# one layer. Between them, therefore, we set negative values to zero. That function,
+# $\max(0, \cdot)$, is called the *rectifier*.
 #
-# An input layer maps the $2 \times 513$ values of frame $t$ to a *state* $\mathbf{h}_t$ of 256 numbers.
-# One frame cannot tell a sung note from a played one; the difference lies in how the note moves. So
-# six *blocks* then improve each state by looking at other frames ({numref}`separator-blocks`). A block
-# takes three steps. First it scales each state to a root mean square of 1, which keeps the numbers in a
-# steady range. We write the result as $\hat{\mathbf{h}}_t$. Second, it stacks that with the states $d$
-# frames before and after, taking zeros beyond the ends, and applies the rectifier to a layer with
-# the matrix $\mathbf{W}$ and the bias $\mathbf{b}$:
+# An input layer maps the two views of frame $t$, which are $2 \times 513$ numbers, to a *state*
+# $\mathbf{h}_t$ of 256 numbers. One frame cannot tell a sung note from a played one; the difference
+# lies in how the note moves. So six *blocks* then improve each state by looking at other frames
+# ({numref}`separator-blocks`). A block takes three steps. First it scales each state to a root mean
+# square of 1, which keeps the numbers in a steady range. We write the result as
+# $\hat{\mathbf{h}}_t$. Second, it stacks that with the states $d$ frames before and after, taking
+# zeros beyond the ends, and applies the rectifier to a layer with the matrix $\mathbf{W}$ and the
+# bias $\mathbf{b}$:
 #
 # $$\mathbf{r}_t = \max\left(0,\; \mathbf{W}
 # \begin{bmatrix} \hat{\mathbf{h}}_{t-d} \\ \hat{\mathbf{h}}_t \\ \hat{\mathbf{h}}_{t+d} \end{bmatrix}
@@ -240,10 +251,11 @@ show.figure(
 #
 # $$\mathbf{h}_t \leftarrow \mathbf{h}_t + \mathbf{W}' \mathbf{r}_t + \mathbf{b}'.$$ (separator-block)
 #
-# A block that adds to its input, instead of replacing it, is called *residual*. Using the same weights
-# at every $t$ makes the block a *convolution*, and the lag $d$ is its *dilation*. The six blocks have
-# their own weights, and the lags 1, 1, 2, 4, 8 and 16. The lags add up, so the last state depends on 32
-# frames, about a second, on each side.
+# A block that adds to its input, instead of replacing it, is called *residual*. Using the same
+# weights at every $t$ makes the block a *convolution*, and the distance $d$ is its *lag*, also
+# called its dilation. The six blocks have their own weights, and the lags 1, 1, 2, 4, 8 and 16.
+# Each block reads states that have already read their own neighbours, so the lags add up. After the
+# last block, a state depends on the views of 32 frames, about a second, on each side.
 
 # %% tags=["remove-input"]
 show.figure(
@@ -265,9 +277,13 @@ show.figure(
 )
 
 # %% [markdown]
-# Finally an output layer gives one number for each bin. Here is the whole network, with the weights
-# that come with sidlib. Time runs down the rows, so each matrix multiplies from the right. The file
-# calls a block's first layer `mix` and its second layer `back`.
+# Finally the state is scaled once more, and an output layer gives one number for each bin. The
+# output changes slowly, so we compute it for the even frames only, and give each odd frame the mean
+# of its two neighbours. That halves the cost.
+#
+# Here is the whole network, with the weights that come with sidlib. In the code, each frame's
+# vector is a row and not a column, so each matrix multiplies from the right. The layer with
+# $\mathbf{W}$ is called `mix`, and the layer with $\mathbf{W}'$ is called `back`.
 
 # %%
 from sidlib.io.weights import shipped
@@ -299,12 +315,10 @@ at_odd = (at_even + np.vstack([at_even[1:], at_even[-1:]])) / 2
 print("frames and bins:", at_even.shape)
 
 # %% [markdown]
-# The output changes slowly, so we compute it for the even frames only, and give each odd frame the mean
-# of its two neighbours. That halves the cost.
-#
-# A state of 256 numbers cannot carry the detail of 513 bins. So each cell's own two views, each times a
-# learned weight, are added to the output. We call the sum $z[t,k]$ the *sketch*. It can be any real
-# number, and the *logistic function* squeezes it into a gain:
+# A state of 256 numbers cannot carry the detail of 513 bins. So we multiply each cell's own two
+# views by learned weights, called `direct` in the code, and add them to the output. We call the sum
+# $z[t,k]$ the *sketch*. It can be any real number, and the *logistic function* squeezes it into a
+# gain:
 #
 # $$G = \frac{1}{1 + e^{-z}}.$$
 #
@@ -316,11 +330,12 @@ print("frames and bins:", at_even.shape)
 # The first network has separate weights for every bin. What it learns about a wavering harmonic at
 # 500 Hz, it must learn again at 1,500 Hz. The second network shares that knowledge. We cut the
 # spectrum below 3 kHz, where most of a voice's energy lies, into 12 bands of 16 bins. One small
-# network serves every band, so each song gives it twelve times as many examples. It reads the two views
-# and the sketch, in the band and in 8 bins on each side. Its state has 48 numbers, its lags are 1, 2, 4
-# and 8, and its output is a correction to the band's sketch. The factors 0.5 and 3 in the code only
-# bring the numbers to a convenient size. {numref}`separator-masks` sets the finished mask beside the
-# ideal one.
+# network serves every band, so each song gives it twelve times as many examples. It reads the two
+# views and the sketch, in the band and in 8 bins on each side. Its state has 48 numbers, its lags
+# are 1, 2, 4 and 8, and its output is a correction that is added to the band's sketch. From here
+# on, $z$ is the corrected sketch, and the logistic function turns it into the finished mask. The
+# factors 0.5 and 3 in the code only bring the numbers to a convenient size.
+# {numref}`separator-masks` sets the finished mask beside the ideal one.
 
 # %%
 from sidlib.separation.learned import learned_mask
@@ -398,10 +413,12 @@ check(
 # \end{aligned}$$ (separator-loss)
 #
 # The term in $|X|^2$ keeps $E$ away from zero. Without it, an example that is already almost clean
-# could lower the loss without end, and would take all the attention. The factor $\omega_k$ says how
-# much bin $k$ matters. We add two such losses. In one, every $\omega_k$ is 1. In the other, $\omega_k$
-# is the mixture's energy in bin $k$ to the power −0.8. That favours the faint bins, because the upper
-# harmonics carry little energy but much of a singer's identity.
+# could lower the loss without end, and training would neglect the other examples. The factor
+# $\omega_k$ says how much bin $k$ matters. Training adds two such losses. In the first, every
+# $\omega_k$ is 1. In the second, $\omega_k$ is the mixture's total energy in bin $k$, raised to the
+# power −0.8, so a faint bin gets a large factor. We want that because the upper harmonics carry
+# little energy but much of a singer's identity. The second loss counts in full in the first of the
+# three stages below, and half in the later ones.
 #
 # To lower the loss, we need its slope with respect to every weight; these slopes make up the
 # *gradient*. Start with the slope for one cell's $z$, the number that the logistic function turns into
@@ -410,8 +427,13 @@ check(
 #
 # $$\frac{\partial \mathcal{L}}{\partial E} = \frac{1}{E}.$$
 #
-# The second is the slope of {eq}`separator-error`, in which {eq}`separator-ideal` lets us write
-# $\operatorname{Re}(U \bar X)$ as $G^\ast |X|^2$:
+# The second is the slope of $E$. Only one term of its sum holds this cell's $G$, and that term's
+# slope is $\omega_k$ times the slope of {eq}`separator-error`:
+#
+# $$\frac{\partial E}{\partial G} = 2\,\omega_k \bigl(G|X|^2 - \operatorname{Re}(U \bar X)\bigr).$$
+#
+# By {eq}`separator-ideal`, $\operatorname{Re}(U \bar X)$ is $G^\ast |X|^2$, where $G^\ast$ is not
+# clipped. So
 #
 # $$\frac{\partial E}{\partial G} = 2\,\omega_k |X|^2 (G - G^\ast).$$
 #
@@ -424,9 +446,14 @@ check(
 # $$\frac{\partial \mathcal{L}}{\partial z} =
 # \frac{2\,\omega_k |X|^2}{E} (G - G^\ast)\, G\,(1 - G).$$ (separator-gradient)
 #
-# So training pulls each gain toward the ideal one, and pulls hardest in the loudest cells. Let us
-# follow this slope downhill in the toy cell, where $|X|^2 = 5$, $G^\ast = 4/5$ and $\omega_k = 1$. Each
-# step subtracts the slope from $z$.
+# So training pulls each gain toward the ideal one, and within a bin it pulls harder where the
+# mixture is louder. Let us follow this slope downhill in the toy cell, where $|X|^2 = 5$,
+# $G^\ast = 4/5$ and $\omega_k = 1$. Start at $z = 0$, so that $G = 0.5$. The squared error is
+# $1.25 - 4 + 4$, and adding $0.02 \times 5$ gives $E = 1.35$. The slope is
+#
+# $$\frac{10}{1.35} \times (-0.3) \times 0.25 = -0.56.$$
+#
+# Each step subtracts the slope from $z$, so the first step takes $z$ to 0.56.
 
 # %%
 z = 0.0
@@ -438,13 +465,33 @@ for step in range(41):
     z -= 2 * 5 / E * (gain - 0.8) * gain * (1 - gain)
 check(abs(gain - 0.8) < 1e-3, "The gain reaches the ideal one", show=True)
 
+# %% tags=["remove-cell"]
+toy_energy = np.abs(np.array([0.5, 0.5 + 0.25e-6]) * (2 + 1j) - 2) ** 2 + 0.1
+check(
+    np.allclose(
+        [toy_energy[0], np.diff(np.log(toy_energy))[0] / 1e-6],
+        [1.35, -0.56],
+        atol=0.005,
+    ),
+    "The toy starts with an energy of 1.35 and a slope of -0.56",
+)
+check(
+    (
+        separator.FIRST.whitened,
+        separator.SECOND.whitened,
+        separator.THIRD.whitened,
+    )
+    == (1, 0.5, 0.5),
+    "The second loss counts in full in the first stage, and then half",
+)
+
 # %% [markdown]
 # In the real networks, the chain rule carries this slope back through every layer to every weight.
-# PyTorch does that for us, by running the same function that sidlib runs on NumPy arrays. It is needed
-# for training only. Each step averages the gradient over a dozen or so mixtures, and moves the weights
-# a little downhill. It does so by the Muon rule {cite:p}`jordan2024`, which evens out the
-# {ref}`singular values <rpca-pca>` of each matrix's change, so that no one direction takes over. At the
-# end the matrices are rounded to 8 bits, to keep the file small.
+# The library PyTorch does that for us, from the same network code that sidlib runs on NumPy arrays.
+# PyTorch is needed for training only. Each step averages the gradient over a dozen or so mixtures,
+# and moves the weights a little downhill. It does so by the Muon rule {cite:p}`jordan2024`, which
+# evens out the {ref}`singular values <rpca-pca>` of each matrix's change, so that no one direction
+# takes over. At the end the matrices are rounded to 8 bits, to keep the file small.
 #
 # ### Making mixtures
 #
@@ -470,20 +517,22 @@ show.listen({"As sung": dry} | draws, sr=sr, source=starter.singing()[1])
 
 # %% [markdown]
 # Real productions would be better examples still. The Emotify corpus has many, but with no separate
-# voice. So we let a separator that is already trained act as a *teacher*, and label Emotify's pop and
-# rock songs, by artists on whom sidlib is never scored. Passages in which the teacher finds almost no
-# voice become music for the remixes. Where it finds a loud voice, its estimate becomes a voice for the
-# remixes. Learning from a model's own remixed output is called *self-training* {cite:p}`tzinis2022`.
-# These labels come from a model and not from a listener, so some are wrong.
+# voice. So we let a separator that is already trained act as a *teacher*, and *label* Emotify's pop
+# and rock songs: that is, estimate their voices. It labels only artists on whom sidlib is never
+# scored. Passages in which the teacher finds almost no voice become music for the remixes. Where it
+# finds a loud voice, its estimate becomes a voice for the remixes. Learning from a model's own
+# remixed output is called *self-training* {cite:p}`tzinis2022`. These labels come from a model and
+# not from a listener, so some are wrong.
 #
 # ### Three stages
 #
 # Training has three stages, each of which hands its weights on to the next.
 #
 # 1. **Karaoke.** The first network learns alone, from MIR-1K, some speech, and Emotify's classical and
-#    electronic tracks as further music. In this stage it reads every frame, with lags from 1 to 32. It
-#    hears {glue:text}`separator-first-hours` hours of remixes.
-# 2. **Produced songs.** Both networks learn together, on the even frames. The remixes now have studio
+#    electronic tracks as further music. In this stage it reads every frame, odd and even, with the
+#    lags 1, 2, 4, 8, 16 and 32. It hears {glue:text}`separator-first-hours` hours of remixes.
+# 2. **Produced songs.** Both networks learn together, on the even frames. Those are twice as far apart,
+#    so the first network's lags are halved, except that 1 stays 1. The remixes now have studio
 #    effects, the singing actors of the RAVDESS corpus, and the songs that the first stage's result has
 #    labelled. After {glue:text}`separator-second-hours` hours of them, the first network's weights are
 #    moved a quarter of the way back to where they began this stage. Such an average is often a little
@@ -501,10 +550,10 @@ show.listen({"As sung": dry} | draws, sr=sr, source=starter.singing()[1])
 # ```
 #
 # The shipped separator has heard every MIR-1K singer, so it cannot be scored on them. We train two
-# more, each on half of the singers, and give every clip to the one that has not heard its singer. These
-# two stop early: after the first stage they take {glue:text}`separator-fold-steps` steps, where the
-# shipped separator takes {glue:text}`separator-steps`. With half the singers and far less training,
-# they probably understate the shipped one.
+# more, each on half of the singers, and give every clip to the one that has not heard its singer.
+# These two stop early: after the first stage they take {glue:text}`separator-fold-steps` steps of
+# training, where the shipped separator takes {glue:text}`separator-steps`. With half the singers
+# and far less training, they probably score lower than the shipped one would.
 #
 # Different singers may share a backing track, which the split by singers does not prevent. So we also
 # put the voices over other music: the starter's accompaniments, which no network has heard. The measure
@@ -537,9 +586,9 @@ show.glue("separator-lead", lead, ".1f")
 show.glue("separator-other-lead", other_lead, ".1f")
 
 # %% [markdown]
-# With the voice at 0 dB, the networks lead robust PCA by {glue:text}`separator-lead` dB on MIR-1K, and
-# by {glue:text}`separator-other-lead` dB on the other music. These are development figures, since some
-# of MIR-1K's singers guided the design.
+# With the voice at 0 dB, the networks lead robust PCA by {glue:text}`separator-lead` dB on MIR-1K,
+# and by {glue:text}`separator-other-lead` dB on the other music. (The leads are computed before
+# rounding.) These figures may be optimistic, since some of MIR-1K's singers guided the design.
 #
 # ## On produced songs
 #
@@ -573,7 +622,7 @@ show.table(
         )
         for one in ranked
     ],
-    caption="Means over the excerpts, with 95% intervals that resample artists. Each lead is paired: it resamples the difference on the same excerpts. A sixth system, STL1, is left out: its files score far below the mixture, and seem not to be aligned with the songs.",
+    caption="Means over the excerpts, with 95% intervals that resample artists. Each lead is computed before rounding, and its interval is paired: it resamples the difference on the same excerpts. A sixth system, STL1, is left out: its files score far below the mixture, and seem not to be aligned with the songs.",
 )
 
 # %% tags=["remove-cell"]
@@ -594,11 +643,12 @@ show.glue("separator-produced-lead", leads["rpca"].value, ".1f")
 show.glue("separator-produced-behind", -leads[best].value, ".1f")
 
 # %% [markdown]
-# Here sidlib gains {glue:text}`separator-produced-gain` dB over the mixture, and leads robust PCA by
-# {glue:text}`separator-produced-lead` dB. It is ahead of {glue:text}`separator-beaten`, and its mean lies
-# {glue:text}`separator-produced-behind` dB below that of the best system, {glue:text}`separator-best`.
-# But the interval of that difference includes zero, as do those of the remaining SiSEC systems. That
-# does not show that they are equal: so few excerpts cannot put them in order.
+# Here sidlib gains {glue:text}`separator-produced-gain` dB over the mixture, and leads robust PCA
+# by {glue:text}`separator-produced-lead` dB. It is clearly ahead of {glue:text}`separator-beaten`,
+# and its mean lies {glue:text}`separator-produced-behind` dB below that of the best system,
+# {glue:text}`separator-best`. But apart from {glue:text}`separator-beaten`, the interval of
+# sidlib's lead over each SiSEC system includes zero. That does not show that the systems are equal:
+# so few excerpts cannot put them in order.
 #
 # ```{warning}
 # This test is not wholly blind. The excerpts were also scored after the first and the second stage of
@@ -645,9 +695,9 @@ show.glue("separator-next-worst", -others.min(), ".1f")
 
 # %% [markdown]
 # sidlib improves every excerpt, and is ahead of {glue:text}`separator-best` on
-# {glue:text}`separator-ahead` of them. But on one it is {glue:text}`separator-worst` dB behind, where it
-# is otherwise at most {glue:text}`separator-next-worst` dB behind. So it can fail badly on a song that
-# another system separates well.
+# {glue:text}`separator-ahead` of them. But on one excerpt it is {glue:text}`separator-worst` dB
+# behind, while on the others it is at most {glue:text}`separator-next-worst` dB behind. So sidlib
+# can fail badly on a song that another system separates well.
 #
 # The gain also depends much on the accompaniment. {numref}`separator-pieces` returns to the mixtures
 # with other music, and scores each piece of music on its own.
@@ -698,9 +748,10 @@ check(taken[1] > 0.9, "Nearly all of the wavering tone goes to the voice")
 # Most of the steady tone's energy is taken for a voice, and nearly all of the wavering tone's. Expect the
 # same of a solo instrument that plays as a singer would.
 #
-# A network also inherits the faults of its examples. Some of the classical and electronic tracks that
-# taught ours what is *not* a voice hold singing, so they may miss opera and choirs. They were taught to
-# count backing singers as voice, and they make no use of where a sound lies between left and right.
+# A network also inherits the faults of its examples. Our networks learned what is *not* a voice
+# partly from classical and electronic tracks, and some of those tracks hold singing. So the
+# networks may miss opera and choirs. They were taught to count backing singers as voice, and they
+# make no use of where a sound lies between left and right.
 #
 # ## What we chose
 #
@@ -714,7 +765,7 @@ check(taken[1] > 0.9, "Nearly all of the wavering tone goes to the voice")
 # | Point | Our choice | Also tried | Chosen on |
 # |:--|:--|:--|:--|
 # | Reading every second frame | Halve the lags, to keep their span in time | Keep the lags; drop the last block | Development mixtures |
-# | The second network | Include it | Leave it out | Judgement; the short runs did not favour it |
+# | The second network | Include it | Leave it out | Judgement; short trial runs did not favour it |
 # | The teacher's voices | Remix them | Leave them out | Judgement; the development mixtures did not favour them |
 # | The teacher's music | Only passages with no voice | Also what it leaves under a voice | Development mixtures |
 # | How faint "no voice" is | A hundredth of the song's energy | Other thresholds | UltraStar's note timings |
@@ -724,10 +775,11 @@ check(taken[1] > 0.9, "Nearly all of the wavering tone goes to the voice")
 #
 # The book's example is made of the starter's singing and music, so it too is a development example.
 #
-# The mask is computed at 16 kHz from the mono mix, and applied to every channel. Above 8 kHz, each
-# frame takes its mean gain between 5 and 7.5 kHz. A long song is cut into blocks of 20 s, which overlap
-# by a second and are cross-faded. So the time taken grows in proportion to the song's length, and the
-# memory that the networks use does not grow.
+# The mask is computed at 16 kHz from the mono mix, and applied to every channel. At that rate the
+# mask stops at 8 kHz, so any higher bins get the frame's mean gain between 5 and 7.5 kHz. A long
+# song is cut into stretches of 20 s, which overlap by a second and are cross-faded. So the time
+# taken grows in proportion to the song's length, and the memory that the networks use does not
+# grow.
 #
 # ## Summary
 #
@@ -736,7 +788,7 @@ check(taken[1] > 0.9, "Nearly all of the wavering tone goes to the voice")
 # - Residual blocks with growing lags let a network see how a note moves, at little cost.
 # - Random remixes, studio effects and self-training stretch a few hours of separate voices.
 # - The result is well ahead of robust PCA. On a few produced songs it comes near the best systems of 2018,
-#   but it can fail badly on one song, and it takes a lone melody for a voice.
+#   but it can fail badly on one song, and it takes a lone synthetic tone for a voice.
 #
 # ## Exercises
 #
@@ -750,7 +802,14 @@ check(taken[1] > 0.9, "Nearly all of the wavering tone goes to the voice")
 # ```{solution-start} separator-wiener
 # :class: dropdown
 # ```
-# Put $X = U + A$. Independence makes the mean of $U\bar A$ zero, so
+# Put $X = U + A$, and multiply out:
+#
+# $$\begin{aligned}
+# |X|^2 &= |U|^2 + |A|^2 + 2\operatorname{Re}(U \bar A), \\
+# U \bar X &= |U|^2 + U \bar A.
+# \end{aligned}$$
+#
+# By independence, the mean of $U\bar A$ is the product of two means, which are both zero. So
 #
 # $$\begin{aligned}
 # \mathbb{E}|X|^2 &= \sigma_U^2 + \sigma_A^2, \\
@@ -761,7 +820,8 @@ check(taken[1] > 0.9, "Nearly all of the wavering tone goes to the voice")
 #
 # $$G = \frac{\sigma_U^2}{\sigma_U^2 + \sigma_A^2}.$$
 #
-# This gain is called the *Wiener filter*. With powers of 1 and 4, it is one fifth.
+# This gain is called the *Wiener filter*. With a power of 1 for the voice and 4 for the music, it
+# is one fifth.
 
 # %%
 u, a = np.random.default_rng(0).normal(size=(2, 100_000)) * [[1], [2]]
@@ -781,8 +841,9 @@ check(abs(wiener - 0.2) < 0.005, "The best gain is one fifth", show=True)
 # :class: dropdown
 # ```
 # It falls. A gain of one half is the network's way of saying that it does not know. Under a squared
-# error, hedging costs less than guessing: for a cell that is equally likely to be all voice or all
-# music, a guess loses $|X|^2/2$ on average, and a gain of one half loses $|X|^2/4$.
+# error, hedging costs less than guessing. Take a cell that is equally likely to be all voice
+# ($U = X$) or all music ($U = 0$). A gain of 0 or 1 has the error $|X|^2$ half of the time, which is
+# $|X|^2/2$ on average. A gain of one half always has the error $|X|^2/4$.
 
 # %%
 print(f"{score(G):.1f} dB as it is, and {score(G.round()):.1f} dB rounded")
