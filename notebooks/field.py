@@ -2,9 +2,9 @@
 # (field)=
 # # The field since these papers
 #
-# Everything in this book learns from hours of audio. The field's best systems learn from thousands of
-# hours. What do they do with so much, when should you use one of them, and how can you test one on
-# your own recordings?
+# Everything that we train in this book learns from hours of audio. The field's best systems learn from
+# thousands of hours. What do they do with so much, when should you use one of them, and how can you
+# test one on your own recordings?
 
 # %% tags=["parameters"]
 audio = ""  # the path of your own recording; empty for the book's example
@@ -72,9 +72,14 @@ show.listen(
 # Across recordings, $u$ is Gaussian with mean 0 and variance 1. Each frame has Gaussian noise of
 # variance 1, so the noise in a mean of $T_m$ frames has variance $1/T_m$.
 #
-# The negative logarithm of a Gaussian density is, apart from a constant, the squared distance from
-# the mean over twice the variance. We add one such term for $u$ and one for each sound. The most
-# probable $u$ then minimises
+# Which $u$ is the most probable, given the offsets? By Bayes' rule, it is the $u$ that maximises its
+# own density times the density of the offsets. The sounds' noises are independent, so the density of
+# the offsets is a product, with one factor for each sound. A logarithm turns all these factors into a
+# sum.
+#
+# The negative logarithm of a Gaussian density is, apart from a constant, the squared distance from the
+# mean over twice the variance. For $u$, the mean is 0 and the variance is 1. For $z_m$, the mean is
+# $\beta_m u$ and the variance is $1/T_m$. The most probable $u$ then minimises
 #
 # $$\tfrac12 u^2 + \tfrac12 \sum_m T_m (z_m - \beta_m u)^2.$$ (field-cost)
 #
@@ -90,9 +95,13 @@ show.listen(
 #
 # $$u = \frac{\sum_m T_m \beta_m z_m}{1 + \sum_m T_m \beta_m^2}.$$ (field-ivector)
 #
-# Take two sounds, with slopes 1 and 2. A recording has three frames of sound 1, with an offset of
-# 0.8, and no frame of sound 2. Then $u = 2.4/4 = 0.6$. By {eq}`field-factor`, we expect an offset of
-# $2 \times 0.6 = 1.2$ in sound 2, which we never heard. A search over a grid confirms the minimum.
+# Take two sounds, with slopes 1 and 2. A recording has three frames of sound 1, with an offset of 0.8,
+# and no frame of sound 2. Sound 2 adds nothing to either sum, so
+#
+# $$u = \frac{3 \times 1 \times 0.8}{1 + 3 \times 1^2} = 0.6.$$
+#
+# By {eq}`field-factor`, we expect an offset of $2 \times 0.6 = 1.2$ in sound 2, which we never heard. A
+# search over a grid confirms the minimum.
 
 # %%
 import numpy as np
@@ -127,7 +136,7 @@ show.figure(
         "(Log-mel spectrogram)",
         "Five layers, applied at every frame",
         "Pooling: mean and deviation over time",
-        "First layer after the pooling: weights and offsets only",
+        "First layer after the pooling: weighted sums only",
         "(The x-vector)",
         "Training only: the nonlinearity, a second layer and the classifier",
         "(A training speaker's name)",
@@ -137,12 +146,12 @@ show.figure(
 )
 
 # %% [markdown]
-# ECAPA-TDNN {cite:p}`desplanques2020` keeps this plan. Here are three of its improvements. The frame
-# layers can turn each of their outputs up or down according to the whole recording. The pooling
-# learns how much weight each frame deserves, which is called *attention*. And the training demands a
-# margin between speakers, measured as an angle, so that the cosine compares two embeddings well.
-# The network in `speaker` and `singer` is a small relative of these two, and {ref}`its chapter <embedding>`
-# derives the pooling and the margin.
+# A later network, called ECAPA-TDNN {cite:p}`desplanques2020`, keeps this plan. Here are three of its
+# improvements. The frame layers can turn each of their outputs up or down according to the whole
+# recording. The pooling learns how much weight each frame deserves, which is called *attention*. And
+# the training demands a margin between speakers, measured as an angle, so that the cosine compares two
+# embeddings well. The network in `speaker` and `singer` is a small relative of these two, and
+# {ref}`its chapter <embedding>` derives the pooling and the margin.
 #
 # ### Separation
 #
@@ -198,13 +207,13 @@ check(
     "The two toy frames pool to (2, 4, 1, 0)",
 )
 check(
-    cosines["telephone"] < cosines["somebody else"],
-    "The telephone moves the embedding further than a change of speaker does",
+    max(cosines["telephone"], cosines["music"]) < cosines["somebody else"],
+    "The telephone and the music move the embedding further than a change of speaker does",
 )
 
 # %% [markdown]
-# The telephone moves this embedding further than a change of speaker does. That is the fault which
-# the large networks spend their thousands of hours to remove.
+# The telephone, and even the music, move this embedding further than a change of speaker does. The
+# large networks need their thousands of hours to learn to ignore such conditions.
 #
 # ### Testing it
 #
@@ -214,8 +223,8 @@ check(
 #
 # A bare function gets the cosine as its back end. The cosine gives every number in the vector the same
 # importance, whether or not that number tells voices apart. The class `Embedding` offers a second back
-# end, *logistic regression*. This one cuts the enrolment audio into pieces, and learns from their
-# embeddings a weighted sum for each voice, which is high for that voice and low for the others.
+# end, *logistic regression*. It cuts the enrolment audio into pieces, and learns from their embeddings
+# a weighted sum for each voice, which is high for that voice and low for the others.
 
 # %%
 import sidlib
@@ -247,12 +256,21 @@ plain, learned, ours = (one.correct.mean() for one in found.values())
 check(plain > 0.25, "With the cosine, the home-made embedding beats guessing")
 check(learned > plain, "The logistic back end does better than the cosine")
 check(ours >= learned, "`speaker` does at least as well as either back end")
+check(
+    ours == 1
+    and np.isclose(found["speaker"].accuracy().low, 0.025 ** (1 / 4)),
+    "`speaker` makes no mistake, and its interval is that of four trials",
+)
 show.glue("field-tests", len(found["speaker"]))
 
 # %% [markdown]
 # Guessing would be right one time in four. The home-made embedding does better than that, and the
-# logistic back end improves it further. The brackets are 95% intervals. The argument `against` pairs
+# logistic back end scores higher still. The brackets are 95% intervals. The argument `against` pairs
 # two systems test by test, so that its interval is for the difference between them.
+#
+# Why does `speaker` have such a wide interval, when it makes no mistake? Resampling tests that are all
+# right shows no variation. The interval then falls back on a more cautious rule, which counts each of
+# the four voices as a single trial.
 #
 # These {glue:text}`field-tests` tests show that the code works, and prove nothing more. A real
 # comparison needs one of the {ref}`public corpora <data>`, which we use next.
@@ -308,19 +326,19 @@ show.glue("field-tests", len(found["speaker"]))
 # recipe = Embedding(function=whisper, back_end="logistic", piece=4)
 # ```
 #
-# The last line matters. Whisper's layers were never trained for the cosine, so we give them the
-# logistic back end. Name `mine:recipe` in the command; `mine:whisper` would get the cosine.
+# The last line of the code matters. Whisper's layers were never trained for the cosine, so we give them
+# the logistic back end. Name `mine:recipe` in the command; `mine:whisper` would get the cosine.
 #
 # ```sh
 # sidlib download librispeech
 # sidlib evaluate librispeech-29 --recipe mine:recipe
 # ```
 #
-# The command sets your recipe beside every system that has stored scores on that protocol, with
-# paired intervals. Whisper's stored scores come from these same statements, in
-# `sidlib/experiments/peers.py`. On the clean tests, they choose the right one of
-# {glue:text}`field-readers` readers {glue:text}`field-whisper` of the time, and their equal error
-# rate ({term}`EER`) is {glue:text}`field-whisper-eer`.
+# The command sets your recipe beside every system that has stored scores on that protocol, with paired
+# intervals. Whisper's stored scores come from this same code, in `sidlib/experiments/peers.py`. On the
+# clean tests, Whisper chooses the right one of {glue:text}`field-readers` readers
+# {glue:text}`field-whisper` of the time, and its equal error rate ({term}`EER`) is
+# {glue:text}`field-whisper-eer`.
 #
 # The command also takes a folder of your own voices in the protocol's place. For songs, write
 # `SongEmbedding` in place of `Embedding`, so that the music is not trimmed away. And
@@ -369,7 +387,7 @@ for name, words in WORDS.items():
 show.table(
     ("Voices", "sidlib", *findings.PEERS, "Lead over the better peer"),
     rows,
-    caption="Accuracy in per cent, and sidlib's lead in points with a paired 95% interval. With new albums, no tested song shares an album with an enrolled song. These are stored scores, which this chapter's parameters do not change.",
+    caption="Accuracy in per cent, and sidlib's lead in points with a paired 95% interval. The lead is taken before rounding, and an interval that starts at +0 includes zero. With new albums, no tested song shares an album with an enrolled song. These are stored scores, which this chapter's parameters do not change.",
 )
 
 # %% tags=["remove-cell"]
@@ -377,6 +395,14 @@ show.glue("field-rows", len(leads))
 show.glue("field-ahead", sum(one.low > 0 for one in leads.values()) or "none")
 show.glue(
     "field-behind", sum(one.high < 0 for one in leads.values()) or "none"
+)
+check(
+    not any(0 < one.low <= 0.005 for one in leads.values()),
+    "An interval that starts at +0 includes zero",
+)
+check(
+    [leads[name, "spoiled"].low <= 0 for name in WORDS if "emotify" in name],
+    "On the artists, even the spoiled rows show no clear lead",
 )
 SPOKEN = ("voxforge", "audiomnist-az")
 check(
@@ -428,12 +454,13 @@ check(
 )
 
 # %% [markdown]
-# sidlib is clearly ahead in {glue:text}`field-ahead` of these {glue:text}`field-rows` rows, and
-# clearly behind in {glue:text}`field-behind`. On clean recordings, our tests cannot tell it from the
-# better peer. Its lead is in the spoiled rows, and those flatter sidlib, because it was trained
-# with simulated noise, rooms and telephones of the same kinds as the tests'. And neither peer is the
-# state of the art. We have not measured an ECAPA-TDNN trained on thousands of speakers, and we expect it
-# to beat all three on speech.
+# sidlib is clearly ahead in {glue:text}`field-ahead` of these {glue:text}`field-rows` rows, and clearly
+# behind in {glue:text}`field-behind`. On clean recordings, our tests cannot tell it from the better
+# peer. Nor can they for the recording artists, who are few, on spoiled recordings. The clear leads are
+# in the other spoiled rows, and those flatter sidlib, because it was trained with simulated noise,
+# rooms and telephones of the same kinds as the tests'. And neither peer is the state of the art. We
+# have not measured an ECAPA-TDNN trained on thousands of speakers, and we expect it to beat all three
+# on speech.
 #
 # | Your case | Choose | Evidence |
 # |:--|:--|:--|

@@ -96,9 +96,9 @@ show.figure(
 # ## Arrange the recordings
 #
 # Make one subfolder for each voice, and put that person's recordings in it, in any common format.
-# Recordings from one album or one sitting share a sound that has nothing to do with the voice, so
-# put them together in a further subfolder. That makes them a *group*, and a test never trains on
-# one part of a group and scores another part.
+# Recordings from one album or one sitting share a sound that has nothing to do with the voice, so put
+# them together in a further subfolder. That makes them a *group*, and a test never trains on one part
+# of a group and scores another part. A file that is in no such subfolder is a group by itself.
 #
 # ```text
 # voices/ada/monday/1.m4a
@@ -107,8 +107,8 @@ show.figure(
 # voices/ben/...
 # ```
 #
-# If the files must stay where they are, list them in a spreadsheet instead: {ref}`files` gives the
-# columns. Either way, first check that sidlib sees what you meant.
+# If the files must stay where they are, list them in a spreadsheet, called a *manifest*, instead:
+# {ref}`files` gives the columns. Either way, first check that sidlib sees what you meant.
 
 # %%
 import sidlib
@@ -155,7 +155,7 @@ for other, pair in zip(others, pairs, strict=True):
     print(f"  score {pair.score:.1f}, threshold {pair.threshold:.1f}")
 
 # %% [markdown]
-# ## Group recordings by voice
+# ## Cluster recordings by voice
 #
 # ```text
 # sidlib embed recordings --out vectors.npz --recipe speaker
@@ -233,8 +233,8 @@ check(
 # like the other kind, training says so and goes on.
 #
 # We want something new to ask about. So we keep back the last group of each voice that has several
-# groups, and take one of the `questions` from each. If there are more than two voices, we also
-# keep back the whole of the last voice, the `newcomer`.
+# groups. The last recordings of up to six voices become our `questions`. If there are more than two
+# voices, we also keep back the whole of the last voice, the `newcomer`.
 
 # %%
 newcomer = list(by_voice)[-1] if len(by_voice) > 2 else None
@@ -257,11 +257,11 @@ print(model)
 # sidlib identify voices.model new-recordings --csv > answers.csv
 # ```
 #
-# `identify` takes a path, an array of samples or, as here, a listed recording. Its answer holds
-# the `best` voice and that voice's calibrated `score`. The `label` is the best voice only if the
-# score exceeds the `threshold`. Otherwise the label is `None`, which the command prints as
-# `unknown`, and `reason` says why. With `--csv` the command writes a table for a spreadsheet, which
-# also names the voice that came second.
+# `identify` takes a path, an array of samples or, as here, a recording from `read_source`. Its answer
+# holds the `best` voice and that voice's calibrated `score`. The `label` is the best voice only if the
+# score exceeds the `threshold`. Otherwise the label is `None`, which the command prints as `unknown`,
+# and `reason` says why. With `--csv` the command writes a table for a spreadsheet, which also names the
+# voice that came second.
 
 # %%
 answers = [model.identify(one) for one in questions]
@@ -271,9 +271,10 @@ for one, answer in zip(questions, answers, strict=True):
 print(f"The threshold is {answers[0].threshold:.1f}.")
 
 # %% [markdown]
-# On the starter, each enrolled voice is named, and the newcomer is unknown. Somebody must come
-# first even for a stranger, so the best voice alone says little. A stranger who resembles an
-# enrolled voice can still be given that voice's name. {ref}`strangers` explains where the threshold
+# On the starter, each enrolled voice is named, and the newcomer is unknown. Somebody must come first
+# even for a stranger, so the best voice alone says little. The threshold is higher than that of
+# `compare`, because a stranger now has a chance against each enrolled voice. A stranger who resembles
+# an enrolled voice can still be given that voice's name. {ref}`strangers` explains where the threshold
 # is put, and how often a stranger crosses it.
 #
 # ## Ask who is heard when
@@ -313,7 +314,8 @@ show.figure(
     fig,
     caption="What `--plot` draws. Thin lines are each voice's scores on short windows. A thick bar "
     "is a turn, at the height of the whole turn's score, and the turn is named if its bar is above "
-    "the threshold. The grey stretches counted as voice.",
+    "the threshold. A whole turn is more evidence than a short window, so a bar can lie above its "
+    "line. Grey marks where the detector found a voice.",
     alt="Scores against time. Each enrolled voice's line is highest in its own turn, whose bar "
     "lies above a dashed threshold. There is a gap at the silence, and the last turn's bar is below.",
 )
@@ -321,6 +323,10 @@ truth = [None if one.label == newcomer else one.label for one in questions]
 check(
     [answer.label for answer in answers] == truth,
     "Each enrolled voice is named, and the newcomer is unknown",
+)
+check(
+    answers[0].threshold > pairs[0].threshold,
+    "The threshold of `identify` is higher than that of `compare`",
 )
 edges = np.cumsum([0, *map(len, pieces)]) / sr
 spans = np.delete(np.column_stack([edges[:-1], edges[1:]]), 1, axis=0)
@@ -344,7 +350,8 @@ check(
 # ```
 #
 # The model keeps what it needs of the earlier voices, so enrolling takes only the newcomer's audio.
-# `verify` then asks a narrower question than `identify`: is this the person who it is claimed to be?
+# `verify` then asks a narrower question than `identify`: does this recording hold the one voice that is
+# claimed?
 
 # %%
 if newcomer:
@@ -362,14 +369,23 @@ check(
     == [one.label == claimed for one in questions],
     "Only the true claim is accepted",
 )
+check(
+    [verdict.score < -1 for verdict in verdicts if not verdict.accepted],
+    "The false claims score well below 0",
+)
 
 # %% [markdown]
-# On the starter, only the true claim is accepted. The threshold aims to let through one impostor in
+# On the starter, only the true claim is accepted. The threshold aims to let through one false claim in
 # a hundred. `--rate 0.001` asks for one in a thousand, and turns away more true claims.
 #
-# A mistake in enrolling can be undone without any audio. `rename` changes a name and no score.
-# `remove` fits the other voices again, so that the model keeps nothing of the voice that goes.
-# `info` lists what a model holds.
+# The false claims here score well below the 0 that a stranger would get. Each of those recordings
+# clearly matches its own enrolled voice, and a clear winner lowers the scores of all the other voices
+# ({ref}`strangers`).
+#
+# A mistake in enrolling can be undone without any audio. `rename` changes a name and no score. `remove`
+# fits the other voices again, so that the model keeps nothing of the voice that goes. `info` lists what
+# a model holds: each voice's seconds of audio, and whether that audio has the *wide band* of
+# frequencies or only the telephone's.
 #
 # ```text
 # sidlib rename voices.model cleo "Cleo Smith"
@@ -464,7 +480,8 @@ show.figure(
     "own_recordings-scores",
     fig,
     caption="Each held-out recording's score for its true voice, and for every other voice. "
-    "Where the two rows overlap, no threshold avoids mistakes.",
+    "A clear winner pushes the other voices' scores below 0. If the two rows overlap, no threshold "
+    "avoids mistakes.",
     alt="Two rows of marks along a score axis: the true voices' scores lie to the right of the others.",
 )
 accuracy = trials.accuracy()
@@ -478,9 +495,10 @@ check(
 # %% [markdown]
 # Read the brackets first. On the starter, the true voice comes first in all
 # {glue:text}`own_recordings-tests` tests, yet so few tests are consistent with an accuracy as low as
-# {glue:text}`own_recordings-low`. Only more groups and more voices narrow the interval; cutting the
-# same groups into more files does not. The *equal error rate* (EER) measures the overlap of the two
-# rows in {numref}`own_recordings-scores`, and is derived in {ref}`verification`.
+# {glue:text}`own_recordings-low`. The last exercise shows where that limit comes from. Only more groups
+# and more voices narrow the interval; cutting the same groups into more files does not. The *equal
+# error rate* (EER) measures the overlap of the two rows in {numref}`own_recordings-scores`, and is
+# derived in {ref}`verification`.
 #
 # Then open `report.html`, and listen to the worst mistakes that it lists. The most confident
 # mistakes are where to look for a file in the wrong folder, a guest singer or a track with no voice.
@@ -520,8 +538,8 @@ show.table(
         "Adjusted Rand index",
         "Clusters found",
         "Nearest file is the same voice",
-        "Lone voices kept whole",
-        "Clusters from one file a voice",
+        "Voices that alone make one cluster",
+        "Clusters from one file of each voice",
     ],
     [
         (
@@ -555,25 +573,33 @@ check(
     [one["group"].max() > len(one["alone"]) for one in cases.values()],
     "Every corpus gets more clusters than it has voices",
 )
+check(
+    [
+        one["different"].max() < np.sum(one["different"] > 0)
+        for one in cases.values()
+    ],
+    "With one file of each voice, some different people are joined in every corpus",
+)
 
 # %% [markdown]
-# **Only VoxForge meets the target.** To see why the others miss it, find each file's *nearest*
-# file, the one with which it has the highest cosine. Average linkage tends to join those two first,
-# whatever the threshold. The nearest file is another person's for
-# {glue:text}`own_recordings-digits-astray` of AudioMNIST's files, and for
-# {glue:text}`own_recordings-qbsh-astray` of those of MIR-QBSH, which has the worst clusters. So the
-# vectors of a few seconds of digits, or of humming over music, are too noisy. Emotify has only
-# {glue:text}`own_recordings-songs` songs, so a few misplaced songs move its index a long way. Every
-# corpus gets more clusters than it has voices: expect to join some by ear.
+# **Only VoxForge meets the target.** To see why the others miss it, find each file's *nearest* file,
+# the one with which it has the highest cosine. Average linkage tends to join those two first, whatever
+# the threshold. The nearest file is another person's for {glue:text}`own_recordings-digits-astray` of
+# AudioMNIST's files, and for {glue:text}`own_recordings-qbsh-astray` of those of MIR-QBSH, which has
+# the worst clusters. So the vectors of a few seconds of digits, or of humming over music, are too
+# noisy. Emotify has only {glue:text}`own_recordings-songs` songs, so a few misplaced songs move its
+# index a long way. Every corpus gets more clusters than it has voices: expect to join some by ear. The
+# table's last column shows the opposite error, for in every corpus some different people are joined.
 #
 # ### Timelines
 #
-# Each timeline joins two turns each of {glue:text}`own_recordings-enrolled` enrolled voices and
-# {glue:text}`own_recordings-strangers` strangers, in a random order, with no pause added. A turn
-# lasts {glue:text}`own_recordings-turn` s on average. All of its time counts, so a pause or an
-# instrumental passage that gets no label is not counted as right. Emotify has no labels for where
-# the singing is, so its turns are the stretches in which our own detector finds the most voice. Our
-# target was the right answer for {glue:text}`own_recordings-time-target` of the time.
+# Each test recording holds {glue:text}`own_recordings-enrolled` enrolled voices and
+# {glue:text}`own_recordings-strangers` strangers. Everybody has two turns, and the turns are joined in
+# a random order, with no pause added. A turn lasts {glue:text}`own_recordings-turn` s on average. All
+# of its time counts, so a pause or an instrumental passage that gets no label is not counted as right.
+# Emotify has no labels for where the singing is, so its turns are the stretches in which our own
+# detector finds the most voice. Our target was the right answer for
+# {glue:text}`own_recordings-time-target` of the time.
 #
 # A timeline can fail in dividing the recording, or in naming the turns. To tell the two apart, we
 # also cut out each true turn and give it to `identify` as a file of its own.
@@ -635,6 +661,10 @@ speech, songs = titles[:2], titles[2:]
 for key, title in zip(("qbsh", "emotify"), songs, strict=True):
     own = cases[title]["seconds"][~cases[title]["stranger"]].sum(axis=0)
     show.glue(f"own_recordings-named-{key}", own[0] / own.sum(), ".0%")
+    check(
+        own[0] / own.sum() < right[title].value,
+        "Counting the strangers raises the share of time that is right",
+    )
 check(
     [title for title in cases if right[title].value >= time_target]
     == ["AudioMNIST"]
@@ -659,24 +689,25 @@ check(
 # loses its time in the dividing: to changes that are put in the wrong place, and to stretches in
 # which too little voice is found.
 #
-# **Songs miss the target by far.** They lose time in the dividing too, but would miss the target
-# even with the true turns. Most of their lost time in
-# {numref}`own_recordings-outcomes` is an enrolled singer who is called `unknown`. Enrolled
-# singers get their names for only {glue:text}`own_recordings-named-qbsh` of their time in MIR-QBSH,
-# and for {glue:text}`own_recordings-named-emotify` in Emotify. The rest of the right answers are
-# strangers. A turn of a song is often too short to pass a threshold that keeps strangers out
-# ({ref}`strangers`), so in a medley, `unknown` does not mean that the singer is a stranger. A wrong
-# name is rarer, and takes at most {glue:text}`own_recordings-wrong` of the time on any corpus. A
-# higher `--rate` lowers the threshold, and names more singers and more strangers alike.
+# **Songs miss the target by far.** They lose time in the dividing too, but would miss the target even
+# with the true turns. Most of their lost time in {numref}`own_recordings-outcomes` is an enrolled
+# singer who is called `unknown`. Enrolled singers get their names for only
+# {glue:text}`own_recordings-named-qbsh` of their time in MIR-QBSH, and for
+# {glue:text}`own_recordings-named-emotify` in Emotify. The table's figures are higher because they also
+# count the strangers, who are rightly called `unknown`. A turn of a song is often too short to pass a
+# threshold that keeps strangers out ({ref}`strangers`), so in a medley, `unknown` does not mean that
+# the singer is a stranger. For songs, a wrong name is rarer than `unknown`, and on no corpus does it
+# take more than {glue:text}`own_recordings-wrong` of the time. A higher `--rate` lowers the threshold,
+# and names more singers and more strangers alike.
 #
 # ## When the answers are poor
 #
 # | What you see | Likely cause | Try |
 # |---|---|---|
-# | `evaluate` is good, but new recordings go wrong | The model learned rooms or albums ({ref}`leakage`) | Mark the groups; enrol each voice from several |
+# | `evaluate` is good, but new recordings go wrong | The model learned rooms or albums ({ref}`leakage`) | Mark the groups; enrol each voice from several groups |
 # | An enrolled voice is often `unknown` | Short tests, or another microphone or telephone line | Longer tests; `enroll` a recording of the new kind under the same name |
-# | Songs do badly | `speaker` also hears the band | `--recipe singer` |
-# | A conversation gets one name, or none | A file gets one answer | `--timeline`, or give each side's `channel` |
+# | Songs do badly | `speaker` also hears the accompaniment | `--recipe singer` |
+# | A conversation gets one name, or none | A file gets one answer | `--timeline`; or, if each person has their own channel, give the `channel` in a manifest |
 # | A medley's singers are often `unknown` | A turn holds too little of the voice | A higher `--rate`; look at `--plot` |
 # | One person is in several clusters | Short files, or very different rooms | `compare` a long file from each cluster |
 #
@@ -745,8 +776,9 @@ check(
 # :class: dropdown
 # ```
 #
-# A model of accuracy $p$ gets all $G$ groups right with probability $p^G$. The interval's lower end
-# is the $p$ at which that probability falls to 2.5%, so we need
+# A model of accuracy $p$ gets all $G$ groups right with probability $p^G$. A 95% interval leaves out
+# 2.5% at each end, so its lower end is the $p$ at which that probability falls to 2.5%. For the
+# starter's 16 groups, that is $0.025^{1/16} = 0.79$. To rule out every $p$ below 0.95, we need
 #
 # $$0.95^G \le 0.025.$$
 #
@@ -762,6 +794,11 @@ print(f"{needed} groups")
 check(
     0.95**needed <= 0.025 < 0.95 ** (needed - 1),
     "No smaller number of groups is enough",
+)
+check(
+    np.isclose(accuracy.low, 0.025 ** (1 / 16))
+    and round(accuracy.low, 2) == 0.79,
+    "The starter's 16 groups give a lower end of 0.79",
 )
 
 # %% [markdown]

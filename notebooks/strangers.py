@@ -11,7 +11,7 @@ audio = ""  # the path of your own recording; empty for the book's stranger
 start = None  # in seconds; None takes the loudest stretch of your recording
 seconds = 8.0  # how much of it to use
 rate = 0.05  # p, the share of strangers that identify may name
-verify_rate = 0.01  # the share of false claims that verify may accept
+verify_rate = 0.01  # p₁, the share of false claims that verify may accept
 
 # %% [markdown]
 # We enrol an English voice and a French voice. Here are two new recordings, and the model's answers.
@@ -67,7 +67,7 @@ check(answers[1].label is None, "The stranger is unknown")
 # %% [markdown]
 # This chapter derives that score and that threshold. Then it measures how often they go wrong.
 #
-# ## Why one threshold will not do
+# ## Why the raw score will not do
 #
 # We could name the top voice whenever its raw score $r$ {eq}`embedding-fusion` passes a fixed value.
 # But what a stranger scores depends on the circumstances, as a toy case shows. Suppose that we have
@@ -79,8 +79,8 @@ check(answers[1].label is None, "The stranger is unknown")
 # | Everybody shares a microphone | 0 and 0.4 | 0.2 | 0.2 |
 #
 # Now a recording scores 0.3. With separate microphones, that is three standard deviations above the
-# strangers' mean, so the recording is hardly a stranger's. With a shared microphone, it is half a
-# standard deviation above the mean, which is quite ordinary. The same raw score calls for two
+# strangers' mean, so the recording is unlikely to be a stranger's. With a shared microphone, it is half
+# a standard deviation above the mean, which is quite ordinary. The same raw score calls for two
 # different answers.
 #
 # So we shall measure every score in standard deviations above the strangers' mean, *for its own
@@ -133,20 +133,22 @@ show.figure(
 # Windows agree because they hold one voice, but also when they hold the same words in the same room. If
 # everybody recites the same digits, averaging no longer removes the words, and strangers score higher.
 # The cosine divides by the lengths, and so hides this warning. We therefore keep the logarithm of each
-# length: $\ell_\text{e}$ and $\ell_\text{s}$ for the test, and $\ell'_\text{e}$ and $\ell'_\text{s}$ for
-# the enrolled voice. A length below 0.3 or above 1.6 counts as that limit, so that an odd recording
-# cannot lead the calibrator far from what it has seen.
+# length: $\ell_\text{e}$ and $\ell_\text{s}$ for the test, and $\ell'_\text{e}$ and $\ell'_\text{s}$
+# for the enrolled voice. The last chapter's whitening rescales the embedding, so its length can
+# exceed 1. We clip every length to the range from 0.3 to 1.6, so that an odd recording cannot lead the
+# calibrator far from what it has seen.
 #
 # ### How many voices are enrolled
 #
 # A stranger often shares a language or a microphone with the enrolled voices, which raises the
-# stranger's scores. Centring {eq}`embedding-centre` removes the share $V/(V + 4)$ of what $V$ enrolled
-# voices have in common. The share that is left is
+# stranger's scores. With $V$ voices enrolled, centring {eq}`embedding-centre` subtracts the share
+# $V/(V + 4)$ of their mean vector, which is what they have in common. The share that is left is
 #
 # $$d = \frac{4}{V + 4}.$$
 #
 # Centring on few voices also lowers the cosines of an unrelated stranger, and that effect too grows
-# with $d$. Voices are centred in blocks of at most 64, so in these measures $V$ counts one block.
+# with $d$. A model with more than 64 voices centres them in blocks of 64, and its quality measures then
+# take $V = 64$.
 #
 # ### How much the enrolled voices share
 #
@@ -161,24 +163,28 @@ show.figure(
 # take two random directions in $D$ dimensions. Turn the axes so that the first direction is
 # $(1, 0, \dots, 0)$. The cosine is then the first coordinate of the second direction. The $D$ squared
 # coordinates add up to 1, and none is special, so each has the mean $1/D$. The cosine has the mean 0,
-# and therefore the standard deviation
+# so its variance is its mean square, $1/D$. Its standard deviation is therefore
 #
 # $$1/\sqrt{D}.$$ (strangers-dimensions)
 #
-# With 100 dimensions, a cosine of 0.5 is five standard deviations from the mean. With 4, it is ordinary.
+# With 100 dimensions, a cosine of 0.5 is five standard deviations from the mean. With 4 dimensions, it
+# is only one standard deviation from the mean, so such close pairs are common.
 #
 # The enrolled voices are strangers to each other, so their cosines show this spread. We scale their
-# vectors to length 1, subtract the mean of those, and find the cosine of every pair. The *dispersion* is
+# vectors to length 1, subtract the mean of the scaled vectors, and find the cosine of every pair. The
+# *dispersion* is
 #
 # $$\Delta = \operatorname{std}(\text{cosines})\,\sqrt{\frac{V - 1}{V - 3}}.$$ (strangers-dispersion)
 #
-# Here "std" is the standard deviation. The root is a rule of thumb, which enlarges an estimate that rests
-# on few voices: it is 1.7 for four voices, and 1.06 for twenty. Below four voices we set $\Delta = 0$. We
-# also trust the dispersion more as the voices grow in number, with a weight that rises from 0 toward 1:
+# Here "std" is the standard deviation. The root is a rule of thumb, which enlarges an estimate that
+# rests on few voices: it is 1.7 for four voices, and 1.06 for twenty. Below four voices we set
+# $\Delta = 0$. The more voices there are, the more we can rely on the dispersion. The *trust* $w$ is 0
+# up to three voices, and then rises toward 1:
 #
 # $$w = \frac{\max(0, V - 3)}{V + 3}.$$
 #
-# Both kinds of vector go into one measure, in which the 0.01 keeps the logarithm finite:
+# The trust and the dispersions of both kinds of vector go into one measure, in which the 0.01 keeps the
+# logarithm finite:
 #
 # $$g = w \log(\Delta_\text{e} + \Delta_\text{s} + 0.01).$$
 #
@@ -287,9 +293,10 @@ agrees(Q, trial.quality, "sidlib's quality measures", tol=1e-4)
 #
 # $$u = \frac{r - \mu}{\sigma}.$$ (strangers-standard)
 #
-# For strangers, $u$ is *standard normal* in every circumstance: Gaussian, with the mean 0 and the
-# standard deviation 1. In sidlib the last two entries of $\mathbf{b}$ are fixed at zero, so crowding
-# moves a stranger's mean but not the spread.
+# If these suppositions hold, a stranger's $u$ is *standard normal* in every circumstance: Gaussian,
+# with the mean 0 and the standard deviation 1. In sidlib the last two entries of $\mathbf{b}$ are fixed
+# at zero, so crowding moves a stranger's mean but not the spread. The code stores only the first twelve
+# entries.
 #
 # ### Fitting the weights
 #
@@ -311,8 +318,9 @@ agrees(Q, trial.quality, "sidlib's quality measures", tol=1e-4)
 #
 # $$\sum_i \frac{(r_i - \mathbf{a}^\top\mathbf{q}_i)^2}{\sigma_i^2}.$$
 #
-# That is a least-squares fit, in which the trials with a small spread count most. It can be solved
-# exactly.
+# That is a least-squares fit, in which the trials with a small spread count most. Divide each $r_i$ and
+# $\mathbf{q}_i$ by $\sigma_i$, and it becomes an ordinary least-squares fit, which has an exact
+# solution.
 #
 # **With $\mathbf{a}$ fixed,** there is no exact solution, so we take a step uphill. The score $u_i$ is
 # proportional to $\exp(-\mathbf{b}^\top\mathbf{q}_i)$, so the gradient of $u_i^2$ with respect to
@@ -322,7 +330,8 @@ agrees(Q, trial.quality, "sidlib's quality measures", tol=1e-4)
 # $$\sum_i (u_i^2 - 1)\,\mathbf{q}_i.$$
 #
 # This makes sense: where $u^2$ is above 1 on average, the spread is too small and should grow. To find
-# how far to go, differentiate once more, which gives
+# how far to go, differentiate the gradient with respect to $\mathbf{b}$. Each $u_i^2$ again gives
+# $-2u_i^2\,\mathbf{q}_i$, so we get the matrix
 #
 # $$-2\sum_i u_i^2\,\mathbf{q}_i\mathbf{q}_i^\top.$$
 #
@@ -335,9 +344,15 @@ agrees(Q, trial.quality, "sidlib's quality measures", tol=1e-4)
 #
 # $$\sum_i \mathbf{q}_i\mathbf{q}_i^\top\boldsymbol\delta = \sum_i \frac{u_i^2 - 1}{2}\,\mathbf{q}_i.$$
 #
-# These are the equations of a least-squares fit of $(u_i^2 - 1)/2$ to the quality measures. To be safe,
-# we take half of that step. Let us fit the toy case, whose two quality measures are the constant 1, and a
-# second number that is 1 for a shared microphone and 0 otherwise.
+# We get the same equation if we set to zero the gradient, with respect to $\boldsymbol\delta$, of
+#
+# $$\sum_i \Bigl(\mathbf{q}_i^\top\boldsymbol\delta - \frac{u_i^2 - 1}{2}\Bigr)^2.$$
+#
+# So $\boldsymbol\delta$ too comes from a least-squares fit. It rests on approximations, so we add only
+# half of it to $\mathbf{b}$. We start with the same spread for every trial, and take 25 turns.
+#
+# Let us fit the toy case, whose two quality measures are the constant 1, and a second number that is 1
+# for a shared microphone and 0 otherwise.
 
 # %%
 from sidlib.models import calibrator
@@ -381,10 +396,8 @@ check(
 # slowly, to stand for voices unlike any that the network has heard. The
 # {ref}`table at the end <strangers-tuning>` lists the domains.
 #
-# One or two voices say almost nothing about their domain. So we fit two calibrators: one to the trials with
-# one or two voices enrolled, and one to all the other trials. A domain that the fit has never met tends to
-# have a wider spread than predicted, so we add $\log 1.13$ to the spread's weight for the measure
-# that rises from 0, at three voices, toward 1. This multiplies $\sigma$ by about 1.1 at twenty voices.
+# One or two voices say almost nothing about their domain. So we fit two calibrators: one to the trials
+# with one or two voices enrolled, and one to all the other trials.
 #
 # ### Correcting the tail
 #
@@ -397,6 +410,16 @@ check(
 # five values of $u$ are called *knots*. Between two knots we draw a straight line, and beyond the outer
 # knots we go on with the average slope between the knots for 1 and 3. The result is the *calibrated
 # score* $s$ ({numref}`strangers-knots`). It is the score that `speaker` and `singer` report.
+#
+# ### Allowing for a new domain
+#
+# A domain that the fit has never met tends to have a wider spread than predicted. So, once the weights
+# and the knots are found, we add $\log 1.13$ to the entry of $\mathbf{b}$ that multiplies the trust
+# $w$. That adds $w \log 1.13$ to $\log\sigma$, and so multiplies $\sigma$ by $1.13^w$. We call this the
+# *widening*. Up to three voices it does nothing, since $w = 0$. With twenty voices, $w = 17/23$ and the
+# factor is 1.09.
+#
+# ### The whole calibrator
 #
 # Here is the whole calibrator at work on the five trials of `stranger`, with the shipped weights.
 
@@ -438,8 +461,9 @@ show.figure(
 # If all four vectors are a tenth longer, it expects a spread that is {glue:text}`strangers-longer` wider.
 # And twice the dispersion widens the spread by {glue:text}`strangers-dispersed`.
 #
-# {numref}`strangers-starter` tries both calibrators on twelve starter voices, to which neither was fitted.
-# We enrol one voice or eight, and try the others as strangers, on tests of 2 s and of about 20 s.
+# {numref}`strangers-starter` tries the calibrators on twelve starter voices. The weights and knots were
+# not fitted to these voices, although the starter helped us to choose the widening. We enrol one voice
+# or eight, and try the others as strangers, on tests of 2 s and of about 20 s.
 
 # %% tags=["hide-input"]
 wide = recipe.calibrator("wide")
@@ -510,18 +534,19 @@ show.figure(
 # Now a threshold has a meaning. Write $\Phi(\eta)$ for the probability that a standard normal score is
 # below $\eta$. A stranger passes the threshold $\eta$ against one voice with the probability
 #
-# $$p = 1 - \Phi(\eta).$$
+# $$p_1 = 1 - \Phi(\eta).$$
 #
-# So we choose the rate $p$ that we can accept, and solve for the threshold:
+# So we choose the rate $p_1$ that we can accept, and solve for the threshold:
 #
-# $$\eta = \Phi^{-1}(1 - p).$$
+# $$\eta = \Phi^{-1}(1 - p_1).$$
 #
-# That is all that `verify` needs, because it tests a *claim* that a recording is of one given voice. Its
-# default rate is 1%.
+# That is all that `verify` needs, because it tests a *claim* that a recording is of one given voice.
+# Its default $p_1$ is 1%.
 #
-# In `identify`, a stranger has $V$ chances, one against each voice. The probability that at least one of
-# several events happens is at most the sum of their probabilities. So if each voice gets the rate $p/V$,
-# the stranger is named with a probability of at most
+# In `identify`, a stranger has $V$ chances, one against each voice. Let $p$ be the share of strangers
+# that we can accept being named. The probability that at least one of several events happens is at most
+# the sum of their probabilities. So if each voice gets the rate $p_1 = p/V$, the stranger is named with
+# a probability of at most
 #
 # $$V \cdot \frac{p}{V} = p.$$
 #
@@ -548,6 +573,7 @@ agrees(eta, theirs, "sidlib's thresholds")
 # %% tags=["remove-cell"]
 check(calibrator.STRANGER_RATE == 0.05, "The default rate is 5%")
 check((FEW, WIDENING) == (2, 1.13), "The text describes the two calibrators")
+check(round(WIDENING ** (17 / 23), 2) == 1.09, "Twenty voices widen by 1.09")
 check(
     calibrator.explain_away(np.array([7.0, 4]))[1]
     == 4 - (7 - calibrator.naming_threshold(2)),
@@ -562,7 +588,7 @@ check(make_recipe("singer").least_seconds == 0.8, "`singer` wants 0.8 s")
 #   subtracted from every other voice's score. With a threshold of 3, the scores 7 and 4 become 7 and 0.
 #   This helps `verify` to reject an enrolled person who claims to be a similar one.
 # - **There must be a voice.** Enough frames must have a pitch with several harmonics, and their spectra
-#   must change. Noise has no pitch, and a hum does not change. `singer` wants more than 0.8 s of such
+#   must change. Noise has no pitch, and mains hum does not change. `singer` wants more than 0.8 s of such
 #   frames, since its calibrator was fitted on nothing shorter.
 # - **Each band has its own calibrators.** Every voice is enrolled both in the wide band and in the
 #   telephone's band. A trial uses the telephone's band if the test, or the enrolled
@@ -571,7 +597,7 @@ check(make_recipe("singer").least_seconds == 0.8, "`singer` wants 0.8 s")
 # - **The papers' recipes borrow the decision.** A model with one of those recipes also holds `singer` or
 #   `speaker`, as its *judge*. The paper's method picks the top voice, and that voice is named only if the
 #   judge's score for it passes the threshold. So no recipe names more strangers than its judge does. In
-#   `verify`, the judge alone accepts the voice.
+#   `verify`, only the judge's score decides whether the voice matches.
 #
 # The {ref}`supervector recipes <voiceprints>` are their own judges. Their calibrators have the same form,
 # but eight quality measures of their own.
@@ -650,18 +676,20 @@ check(
 )
 
 # %% [markdown]
-# `speaker` gives the right name to {glue:text}`strangers-speech` of these tests. Singing is much harder. The
-# amateurs get their right name for {glue:text}`strangers-amateurs` of their tunes. The artists get theirs for
-# {glue:text}`strangers-excerpts` of the excerpts, and for {glue:text}`strangers-songs` of the whole songs, so
-# give `singer` the whole song if you can. A singer who does not get the right name is usually called
-# unknown, and not given somebody else's name.
+# `speaker` gives the right name to {glue:text}`strangers-speech` of the tests of speech. Singing is
+# much harder. The amateurs get their right name for {glue:text}`strangers-amateurs` of their tunes. The
+# artists get theirs for {glue:text}`strangers-excerpts` of the excerpts, and for
+# {glue:text}`strangers-songs` of the whole songs, so give `singer` the whole song if you can. A singer
+# who does not get the right name is usually called unknown, and not given somebody else's name.
 #
 # ### Strangers
 #
 # To make strangers, we enrol only some of a corpus's voices, drawn at random, and try the tests of all
-# the others. Ten readers of LibriSpeech join the speakers at home as further strangers. We enrol one voice, two, twenty or half of them, and repeat each draw a few times. The
-# first table gives the share of the strangers' tests that `identify` names, which should be at most 5%.
-# The second gives the share of their false claims that `verify` accepts, which should be about 1%.
+# the others. We enrol one voice, two, twenty or half of them, and make a few draws of each size. Ten
+# readers of LibriSpeech join the speakers at home as further strangers.
+#
+# The first table gives the share of the strangers' tests that `identify` names, which should be at most
+# 5%. The second gives the share of their false claims that `verify` accepts, which should be about 1%.
 
 # %% tags=["hide-input"]
 SIZES = {
@@ -722,6 +750,14 @@ for key, protocol in (
         0.05 < most < 0.1 if key == "digits" else most <= 0.05,
         "Of these three corpora, only the digits pass 5%, and by less than twice",
     )
+check(
+    [
+        one.high > 0.04
+        for one in (*named.values(), *verified.values())
+        if one.value == 0
+    ],
+    "A cell with no error has a wide interval",
+)
 sung = {size: named["mir-qbsh", "clip", size].value for size in SIZES}
 show.glue("strangers-sung-20", sung["20"], ".1%")
 show.glue("strangers-sung-half", sung["half"], ".1%")
@@ -750,21 +786,26 @@ check(
 )
 
 # %% [markdown]
-# For the speakers at home, at most {glue:text}`strangers-most-home` of strangers are named, in any
-# column of the first table. For the artists it is at most {glue:text}`strangers-most-artists`, though eight artists
-# are few. The speakers of digits miss the aim of 5%, with up to {glue:text}`strangers-most-digits`.
-# **With half of the amateurs enrolled, `singer` misses it widely,** and names
-# {glue:text}`strangers-sung-half` of the strangers. With twenty enrolled, which is about as many, it names
-# {glue:text}`strangers-sung-20`. So much depends on who is drawn.
+# A cell with no error at all can have a wider interval than a cell with a few errors. Resampling shows
+# no variation there, so the interval instead counts each stranger as a single trial.
 #
-# The errors are not spread evenly over people. With half of the amateurs enrolled, just five of the
-# {glue:text}`strangers-people` strangers account for {glue:text}`strangers-worst-five` of the names given.
+# For the speakers at home, at most {glue:text}`strangers-most-home` of strangers are named, in any
+# column of the first table. For the artists it is at most {glue:text}`strangers-most-artists`, though
+# eight artists are few. The speakers of digits miss the aim of 5%, with up to
+# {glue:text}`strangers-most-digits`. **With half of the amateurs enrolled, `singer` misses it widely,**
+# and names {glue:text}`strangers-sung-half` of the strangers. With twenty enrolled, which is about as
+# many, it names {glue:text}`strangers-sung-20`. The gap between those two figures shows how much
+# depends on who is drawn.
+#
+# The errors are not spread evenly over people. The draws of half of the amateurs make each of them a
+# stranger in turn. Just five of those {glue:text}`strangers-people` people account for
+# {glue:text}`strangers-worst-five` of the names given.
 #
 # `verify` accepts more than twice its rate of 1% in {glue:text}`strangers-verify-over` of the
 # {glue:text}`strangers-verify-cases` cells of its table. Its highest rate is {glue:text}`strangers-verify-most`.
 #
-# A model that named nobody would pass both of those tests. So the next table gives the other side of
-# the same draws: how often the enrolled voices get their right name.
+# A model that named nobody would meet both aims. So the next table gives the other side of the same
+# draws: how often the enrolled voices get their right name.
 
 # %% tags=["hide-input"]
 by_size(
@@ -775,12 +816,24 @@ by_size(
 alone, many = (known["voxforge", "clip", size].value for size in ("1", "half"))
 show.glue("strangers-alone", alone, ".0%")
 show.glue("strangers-many", many, ".0%")
-check(alone < many - 0.05, "A lone voice at home is named less often")
+check(
+    [
+        known[protocol, span, "1"].value < known[protocol, span, "half"].value
+        for protocol, span, size in known
+        if size == "1"
+    ],
+    "On every corpus, a lone voice is named less often",
+)
+check(
+    known["voxforge", "clip", "1"].high > many,
+    "The lone speaker's interval includes the figure for half enrolled",
+)
 
 # %% [markdown]
-# The caution with few voices has a price. A speaker at home who is enrolled alone is named in
-# {glue:text}`strangers-alone` of the tests, against {glue:text}`strangers-many` with half enrolled. The first
-# figure is rough, since it rests on only a few speakers.
+# On every corpus, a voice that is enrolled alone is named less often than one among many, although its
+# threshold is lower. A lone speaker at home is named in {glue:text}`strangers-alone` of the tests,
+# against {glue:text}`strangers-many` with half enrolled. The first figure rests on only a few speakers,
+# and its interval includes the second.
 #
 # ### Choosing another rate
 #
@@ -829,10 +882,11 @@ fig.legend(
 safe = max(
     p for p in rates if all(one[p][0] <= 0.05 for one in curves.values())
 )
-show.glue("strangers-safe", safe, "g")
+show.glue("strangers-safe", safe, ".1%")
 for key, protocol in (
     ("digits", "audiomnist-az"),
     ("amateurs", "mir-qbsh"),
+    ("artists", "emotify-others"),
 ):
     before, after = (curves[protocol][p][1] for p in (0.05, safe))
     show.glue(f"strangers-cost-{key}", f"{before:.0%} to {after:.0%}")
@@ -852,13 +906,15 @@ show.figure(
 )
 
 # %% [markdown]
-# With a rate of {glue:text}`strangers-safe`, all four corpora have at most 5% of their strangers named. The
-# right names then fall from {glue:text}`strangers-cost-digits` for the speakers of digits, and from
-# {glue:text}`strangers-cost-amateurs` for the amateurs. We read that rate off the tests, so it is no promise
-# for other voices, and we have not made it the default.
+# With a rate of {glue:text}`strangers-safe`, all four corpora have at most 5% of their strangers named.
+# The right names then fall from {glue:text}`strangers-cost-digits` for the speakers of digits, from
+# {glue:text}`strangers-cost-amateurs` for the amateurs, and from {glue:text}`strangers-cost-artists`
+# for the artists. We read that rate off the tests, so it is no promise for other voices, and we have
+# not made it the default.
 #
-# On the artists, the calibrator errs the other way, and is too cautious. There a rate of 0.2 raises the right
-# names from {glue:text}`strangers-bold`, and names {glue:text}`strangers-bold-named` of the strangers.
+# On the artists, the calibrator errs the other way, and is too cautious. There a rate of 20%
+# (`--rate 0.2`) raises the right names from {glue:text}`strangers-bold`, and names
+# {glue:text}`strangers-bold-named` of the strangers.
 #
 # ### In noise, in a room and on the telephone
 #
@@ -914,8 +970,9 @@ check(
 #
 # ### Against our targets
 #
-# We set the following targets before the recipes were built. A *case* is one cell of the tables above, and
-# a target is met only if every case meets it. The verdicts use the estimates, and ignore their intervals.
+# We set the following targets before the recipes were built. A *case* is one cell of the tables above,
+# and a target is met only if every case meets it. The verdicts use the estimates, and ignore their
+# intervals. The target for false claims allows twice the rate that `verify` aims at.
 
 # %% tags=["hide-input"]
 WORDS = {key: words for words, key in ROWS.items()}
@@ -974,8 +1031,9 @@ show.table(["Target", "Verdict", "Cases that meet it", "Worst case"], rows)
 show.glue("strangers-met", f"{sum(met)} of the {len(met)}")
 
 # %% [markdown]
-# The recipes meet {glue:text}`strangers-met` targets, and miss the others. The first target was meant for long tests as well as
-# short ones, but only the artists have both: every stored test of speech lasts about four seconds.
+# The recipes meet {glue:text}`strangers-met` targets, and miss the others. The first target was meant
+# for long tests as well as short ones, but only the artists have both: every stored test of speech
+# lasts about four seconds.
 #
 # ### The development voices
 #
@@ -1004,8 +1062,9 @@ show.table(
 # %% [markdown]
 # ## Where it breaks
 #
-# **The rates are averages over pairs of voices.** A stranger who sounds much like an enrolled voice can be
-# named again and again, and a few such people can cause most of the errors. The remedy is to enrol that person too.
+# **The rates are averages over pairs of voices.** A stranger who sounds much like an enrolled voice can
+# be named again and again, and a few such people can cause most of the errors. The remedy is to enrol
+# those people too.
 #
 # **The calibrator knows only the circumstances that it was fitted on.** It has met at most 28 voices at
 # once, and only a few domains. For larger models, and for voices of a new kind, its rates are a guess.
@@ -1025,7 +1084,7 @@ show.table(
 # | The weights and knots of `speaker` | The people set aside from speechocean762, Speech Commands, Arabic Speech Commands and RAVDESS; the same Arabic speakers saying digits; and the enrolment audio of `librispeech-29`. The digits are also played at 1.35 times their speed, and the readers at 0.72 | `librispeech-29` |
 # | The weights and knots of `singer` | The enrolment songs of `mir1k-18` and `emotify-8`; and, over other music, MIR-1K's solo voices and the people set aside from RAVDESS and Arabic Speech Commands. Emotify's songs are also played at 1.12 times their speed, and the solo voices at 0.82 | `mir1k-18` and both protocols of `emotify-8` |
 # | The quality measures, the domains, and the separate calibrator for one or two voices | The same voices, but see the caveat below | The same protocols, and the strangers of both test corpora of speech |
-# | The widening of the spread | The same voices, leaving each corpus out of the fit in turn; the starter showed that three voices need none; see the caveat | The development protocols, and the strangers of every test corpus |
+# | The widening of the spread | The same voices, leaving each corpus out of the fit in turn; and the starter voices, on which models of three voices needed no widening; see the caveat | The development protocols, and the strangers of every test corpus |
 # | The threshold's reserve | `librispeech-29`, on which a smaller reserve named too many strangers | That protocol's strangers |
 # | The rates of 5% and 1% | Not tuned: they are aims, which you can change | None |
 #
@@ -1063,7 +1122,7 @@ for name in ("speaker", "singer"):
 # - A threshold then follows from the rate of errors that we accept. `identify` shares that rate out
 #   among the enrolled voices.
 # - The rate is an aim, and not a guarantee. On voices of an unfamiliar kind, such as our amateurs,
-#   over twice as many strangers can be named.
+#   strangers can be named at more than twice the rate that was asked for.
 # - Caution costs right names, most of all in noise and for singers.
 #
 # ## Exercises
@@ -1078,8 +1137,10 @@ for name in ("speaker", "singer"):
 # ```{solution-start} strangers-naive
 # :class: dropdown
 # ```
-# The stranger stays unknown only by failing thirty times. If each voice has the rate $p_1$, the stranger
-# is named with the probability $1 - (1 - p_1)^{30}$. We compare that formula with a simulation.
+# The stranger stays unknown only if all thirty scores are below the threshold, and each is below it with
+# the probability $1 - p_1$. So the stranger is named with the probability $1 - (1 - p_1)^{30}$. The
+# threshold of `verify` has $p_1 = 0.01$, and {eq}`strangers-threshold` has $p_1 = 0.05/60$. We compare the
+# formula with a simulation.
 
 # %%
 best = np.random.default_rng(0).normal(size=(50_000, 30)).max(axis=1)
@@ -1123,7 +1184,7 @@ for D in (4, 25, 100):
 # ```{exercise}
 # :label: strangers-price
 # A stricter threshold has a price. The stored trials keep their calibrated scores, in the column
-# `calibrated`. How many of the true claims of the speakers at home does `verify` reject at its default
+# `calibrated`. What share of the true claims of the speakers at home does `verify` reject at its default
 # rate, and at a rate ten times lower?
 # ```
 #

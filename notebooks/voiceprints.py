@@ -183,8 +183,12 @@ show.figure(
 # | Mean 0 | 1 and 3 | 0.5 and 1.5 | 2 | 2 |
 # | Mean 20 | 18 | −1 | 1 | −1 |
 #
-# This voice makes the first sound higher than most people do, and the second sound lower. The plain
-# mean of the three frames, 7.3, says only that the first sound was made more often.
+# In the first sound, this voice's feature is one standard deviation above everybody's. In the second
+# sound, it is one below. The plain mean of the three frames, 7.3, shows neither fact: it mostly says
+# that the first sound was made more often.
+#
+# In the code, `joint` is the logarithm of a component's weight times its density, apart from a
+# constant. Scaling those products to add up to 1 for each frame gives the responsibilities.
 
 # %%
 import numpy as np
@@ -234,15 +238,15 @@ check(
 # $$\boldsymbol\Sigma_m^{-1/2}(\hat{\boldsymbol\mu}_m - \boldsymbol\mu_m) = \frac{\mathbf{f}_m}{T_m + r}.$$ (voiceprints-map)
 #
 # The right side is the mean offset $\mathbf{f}_m / T_m$ times $T_m/(T_m + r)$, so MAP adaptation moves
-# a mean by that share of the mean offset. A sound with far fewer than $r$ frames hardly moves. A sound
-# with far more moves nearly the whole way, whether it has a hundred frames or a thousand.
+# a mean by that share of the mean offset. With far fewer than $r$ frames, the mean hardly moves. With
+# far more, it moves nearly the whole way, whether it has a hundred frames or a thousand.
 #
-# Is that the best divisor for comparing two recordings? Let us allow any power $\kappa$, and divide
-# $\mathbf{f}_m$ by $(T_m + r)^\kappa$. Suppose that a voice's true offset in one feature is 1, and
-# that each frame adds independent noise of variance 1. Means add, and so do independent variances.
-# The sum of $T_m$ offsets therefore has the mean $T_m$, which is the *signal*, and the standard
-# deviation $\sqrt{T_m}$, which is the *noise*. The table divides both by $(T_m + 2)^\kappa$, for a
-# rare sound of 14 frames and a common sound of 79.
+# Is $T_m + r$ the best divisor for comparing two recordings? Let us allow any power $\kappa$, and
+# divide $\mathbf{f}_m$ by $(T_m + r)^\kappa$. Suppose that a voice's true offset in one feature is 1,
+# and that each frame adds independent noise of variance 1. When we add independent numbers, their means
+# add, and so do their variances. The sum of $T_m$ offsets therefore has the mean $T_m$, which is the
+# *signal*, and the standard deviation $\sqrt{T_m}$, which is the *noise*. The table divides both by
+# $(T_m + 2)^\kappa$, for a rare sound of 14 frames and a common sound of 79.
 #
 # | Power $\kappa$ | Divisors | Signal: rare, common | Noise: rare, common |
 # |:--|:--|:--|:--|
@@ -254,8 +258,9 @@ check(
 # noise. With $\kappa = 1/2$, the two bring the same noise, but the signal depends on how often each
 # sound was made, and so on the words. sidlib takes $\kappa = 3/4$, halfway between, with $r = 2$.
 #
-# Put the pieces of all the components end to end, and scale the result to length 1, which is what the
-# sign $\propto$ means here. This long vector is our *supervector*:
+# Each component now has one vector, with a number for each feature. Put these vectors end to end, and
+# scale the result to length 1, which is what the sign $\propto$ means here. This long vector is our
+# *supervector*:
 #
 # $$\mathbf{z} \propto \left[ \frac{\mathbf{f}_1}{(T_1 + r)^\kappa}, \dots, \frac{\mathbf{f}_M}{(T_M + r)^\kappa} \right].$$ (voiceprints-supervector)
 #
@@ -386,7 +391,7 @@ fig.colorbar(image, ax=ax, label="Cosine")
 show.figure(
     "voiceprints-cosines",
     fig,
-    caption="The cosine between each pair of clips. Clips of one voice are alike, although their words differ. Each of these voices has its own language and microphone, which makes the task easy.",
+    caption="The cosine between each pair of clips; the diagonal, which would be 1, is left blank. Clips of one voice are alike, although their words differ. Each of these voices has its own language and microphone, which makes the task easy.",
     alt="A 16 by 16 matrix with four bright blocks along its diagonal.",
 )
 
@@ -426,8 +431,12 @@ show.glue("voiceprints-between", cosines[~same].mean(), ".2f")
 #
 # $$\boldsymbol\alpha = (\mathbf{y} - \mathbf{E}\mathbf{w})/\rho.$$
 #
-# The zero gradient then says that $\mathbf{w}$ is a weighted sum of the rows, just as in the
-# {ref}`SVM <svm>`:
+# The bracket in the gradient is then $-\rho\,\boldsymbol\alpha$:
+#
+# $$-2\rho\,\mathbf{E}^\top\boldsymbol\alpha + 2\rho\,\mathbf{w} = \mathbf{0}.$$
+#
+# Divide by $2\rho$. So $\mathbf{w}$ is a sum of the rows with the *weights* $\boldsymbol\alpha$, just
+# as in the {ref}`SVM <svm>`:
 #
 # $$\mathbf{w} = \mathbf{E}^\top\boldsymbol\alpha.$$ (voiceprints-sum)
 #
@@ -442,8 +451,8 @@ show.glue("voiceprints-between", cosines[~same].mean(), ".2f")
 # The matrix $\mathbf{E}\mathbf{E}^\top$ holds the cosines between the rows. Its size is the number of
 # rows, not the length of a voiceprint, and one inverse serves all the voices.
 #
-# Try two similar voices with one row each, (1, 0) and (0.8, 0.6). Their cosine is 0.8. With
-# $\rho = 0.2$, the weights for the first voice are
+# Try two similar voices with one row each, (1, 0) and (0.8, 0.6). Their cosine is 0.8. The first voice
+# has the targets $\mathbf{y} = (1, 0)$. With $\rho = 0.2$, its weights are
 #
 # $$\boldsymbol\alpha = \begin{pmatrix} 1.2 & 0.8 \\ 0.8 & 1.2 \end{pmatrix}^{-1}
 # \begin{pmatrix} 1 \\ 0 \end{pmatrix} = \begin{pmatrix} 1.5 \\ -1 \end{pmatrix}.$$
@@ -488,9 +497,9 @@ check((W @ e).argmax() == 0, "The English voice has the highest raw score")
 # The English voice wins, which is right for the book's example. {ref}`A later chapter <strangers>`
 # decides whether a score is high enough for a name.
 #
-# The recipes take two more precautions. They leave out any cohort row that is very close to an
-# enrolled voice, since it is probably the same person, whose own voice would count against them. And
-# they enrol every voice a second time in the telephone's band, from 300 to 3,400 Hz, to compare with
+# The recipes take two more precautions. They leave out any cohort row that is very close to an enrolled
+# voice, since that row is probably the same person, who would otherwise be their own rival. And they
+# enrol every voice a second time in the telephone's band, from 300 to 3,400 Hz, to compare with
 # recordings that have no treble.
 #
 # ## Step 5: the accompaniment, where it helps
@@ -499,11 +508,11 @@ check((W @ e).argmax() == 0, "The English voice has the highest raw score")
 # has their own band. In karaoke, the accompaniment misleads. So `singer-supervectors` makes a second
 # voiceprint from the accompaniment, and finds out from the enrolled songs how far to trust it.
 #
-# It leaves out each song in turn, and asks whose other songs have the most similar accompaniment. The
-# more often the answer is the song's own singer, the more the accompaniment counts. Only songs of 25 s
-# or more take part, because shorter files may be cuts of one song. The accompaniment also counts for
-# more in a test that holds little singing. It can lower the scores of the voices that it does not
-# favour, but it raises no score, so it never causes a stranger to be named.
+# The recipe leaves out each song in turn, and asks whose other songs have the most similar
+# accompaniment. The more often the answer is the song's own singer, the more the accompaniment counts.
+# Only songs of 25 s or more take part, because shorter files may be cuts of one song. The accompaniment
+# also counts for more in a test that holds little singing. It can lower the scores of the voices that
+# it does not favour, but it raises no score, so it never causes a stranger to be named.
 #
 # ## What each part buys
 #
@@ -539,7 +548,7 @@ for ax, (corpus, words) in zip(axes, ABLATED.items(), strict=True):
 show.figure(
     "voiceprints-parts",
     fig,
-    caption="The change in accuracy when a part is taken away, with paired 95% intervals. Left is worse. “Mean in place of ridge” scores by the cosine with each voice's mean voiceprint. “RPCA for the network” separates the voice by RPCA in place of the learned separator. There, and with no separation, the background is still the one that was fitted to the learned separator's voices.",
+    caption="The change in accuracy when a part is taken away, with paired 95% intervals. Left is worse. “Mean in place of ridge” scores by the cosine with each voice's mean voiceprint. “RPCA for the network” separates the voice by RPCA in place of the learned separator. That row and “No separation” keep the usual background, which was fitted to the learned separator's output.",
     alt="Three panels of dots with intervals. For karaoke singers, losing the learned separator costs most.",
 )
 
@@ -578,9 +587,9 @@ check(
 )
 
 # %% [markdown]
-# The learned separator matters most. The karaoke singers lose {glue:text}`voiceprints-unseparated`
-# points of accuracy with no separation, and {glue:text}`voiceprints-after-rpca` points with
-# {ref}`robust PCA <rpca>` (RPCA) in its place.
+# Of the parts that we took away, the learned separator matters most. The karaoke singers lose
+# {glue:text}`voiceprints-unseparated` points of accuracy with no separation, and
+# {glue:text}`voiceprints-after-rpca` points with {ref}`robust PCA <rpca>` (RPCA) in its place.
 #
 # Steps 3 and 4 buy far less than their toy cases suggest. Leaving out the nuisance projection, or using
 # the mean in place of ridge regression, changes no accuracy by more than
@@ -590,20 +599,21 @@ check(
 # (voiceprints-results)=
 # ## Results on new voices
 #
-# The *test* protocols hold voices from which nothing learned, and on which no setting was chosen. They
-# are speakers recorded at home (VoxForge), speakers of Azerbaijani digits, amateur singers whom we
-# mixed with music (MIR-QBSH), and recording artists (Emotify). Three other systems take the same tests.
+# The *test* protocols hold voices that no part of the recipes learned from, and on which no setting was
+# chosen. They are speakers recorded at home (VoxForge), speakers of Azerbaijani digits, amateur singers
+# whom we mixed with music (MIR-QBSH), and recording artists (Emotify). Three other systems take the
+# same tests.
 #
 # - **Resemblyzer** is a network that was trained to tell thousands of speakers apart
 #   {cite:p}`wan2018`. We compare its vectors by the cosine for speech. For songs we train a linear
 #   classifier, logistic regression, on them.
 # - **Whisper** {cite:p}`radford2023` is a network that was trained to transcribe speech. We take the
-#   mean and deviation over time of its base model's second layer, and train logistic regression on those.
+#   outputs of its second layer, and train logistic regression on their means and standard deviations
+#   over time.
 # - **Maddage** is the {ref}`second paper's system <maddage>`, which was made for songs.
 #
-# We ran Resemblyzer in two forms: for songs, with and without our separator; and for speech, with
-# plain and with standardised scores. Each figure is of the form that did better on those very tests,
-# which favours Resemblyzer.
+# On songs we ran Resemblyzer in two forms, with and without our separator. Each figure is of the form
+# that did better on those very tests, which favours Resemblyzer.
 
 # %% tags=["hide-input"]
 RIVALS = ("Resemblyzer", "Whisper", "Maddage")
@@ -633,7 +643,7 @@ show.table(
         ]
         for protocol, words in TESTS.items()
     ],
-    caption="Forced-choice accuracy on clean tests, in per cent. The 95% intervals resample voices. The lead is paired: it resamples the difference on the same voices. With albums held out, no tested song shares an album with an enrolled song.",
+    caption="Forced-choice accuracy on clean tests, in per cent. The 95% intervals resample voices. The lead is paired: it resamples the difference on the same voices, and is taken before rounding. With albums held out, no tested song shares an album with an enrolled song.",
 )
 
 # %% tags=["remove-cell"]
@@ -713,9 +723,9 @@ check(
 )
 
 # %% [markdown]
-# On the telephone, both recipes score well above Resemblyzer, but for a plain reason: they also enrol every
-# voice in the telephone's band, and the other systems do not. The recording artists are too few to make
-# even that lead certain.
+# On the telephone, both recipes score well above Resemblyzer, but for a plain reason: they also enrol
+# every voice in the telephone's band, and the other systems do not. For the recording artists, who are
+# few, the interval of that lead includes zero.
 #
 # ## Using the recipes
 #
@@ -790,9 +800,10 @@ check(in_noise[-1] < in_noise[0] / 4, "The score collapses", show=True)
 # Resemblyzer keeps {glue:text}`voiceprints-noise-peer`. The {ref}`next chapter <embedding>` mends this.
 #
 # **It hears the production.** The accompaniment alone picks the right artist for
-# {glue:text}`voiceprints-music-emotify` of the excerpts in `emotify-8`, against
-# {glue:text}`voiceprints-music-mir1k` of the karaoke clips. An album has its own sound, and accuracy
-# falls when albums are held out. That lower figure is the one to expect for a singer's next record.
+# {glue:text}`voiceprints-music-emotify` of the excerpts in `emotify-8`, where a guess is right one time
+# in 8. It picks the right singer for only {glue:text}`voiceprints-music-mir1k` of the karaoke clips,
+# where a guess is right one time in 18. An album has its own sound, and accuracy falls when albums are
+# held out. The accuracy with albums held out is the one to expect for a singer's next record.
 #
 # **It hears the room and the microphone.** Most people in VoxForge were recorded on one day only, and
 # each amateur singer used one microphone, so the test figures owe something to the equipment. The
@@ -859,8 +870,9 @@ agrees(directions(E, Y, 1e6)[0], mean, "the voice's mean", tol=1e-4)
 # ```{solution-start} voiceprints-left-out
 # :class: dropdown
 # ```
-# With that target, the row adds no error to the $\mathbf{w}$ that was fitted without it, so that
-# $\mathbf{w}$ is still the best. A row's weight is its error divided by $\rho$, so this row's weight is
+# Take the $\mathbf{w}$ that was fitted without row $i$. It meets the new target $\hat y_i$ exactly, so
+# the row adds nothing to its cost {eq}`voiceprints-ridge`. The row cannot lower the cost of any other
+# $\mathbf{w}$, so ours is still the best. A row's weight is its error divided by $\rho$, so this row's weight is
 # zero. But by {eq}`voiceprints-dual`, changing target $i$ from $y_i$ to $\hat y_i$ adds
 # $P_{ii}(\hat y_i - y_i)$ to $\alpha_i$. Hence
 #
