@@ -1,7 +1,7 @@
 """Rerun a share of the experiments on the corpora at hand, and compare with the stored results.
 
 The experiments that can run here are dealt into shares of about `--minutes` of processor time, as
-recorded when they were stored. Each day takes the next share, so a few days cover them all.
+recorded when they were stored. Each day takes the next share, so two weeks cover them all.
 """
 
 import argparse
@@ -38,7 +38,7 @@ def at_hand(experiment: Stored) -> bool:
 def main() -> int:
     """Check one share, and return the exit status."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=12, help="of processor time in a share")
+    parser.add_argument("--minutes", type=float, default=4, help="of processor time in a share")
     parser.add_argument("--share", type=int, default=date.today().toordinal(), help="which one")
     parser.add_argument("--list", action="store_true", help="only list the shares")
     options = parser.parse_args()

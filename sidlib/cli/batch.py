@@ -1,7 +1,7 @@
 """A command's files: each bad one gets one line, and the others go on."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 class Batch:
     """The files named on the command line that pass a first look, and how many have failed."""
 
-    def __init__(self, arguments: Sequence[str]) -> None:
+    def __init__(self, arguments: Iterable[str]) -> None:
         self.names: list[str] = []
         self.given: list[str] = []  # the bad ones too
         self.failed = False
@@ -62,7 +62,7 @@ class Batch:
 
     def check_output(self, path: Path, *inputs: Path, force: bool) -> None:
         """Refuse an output that cannot be written, or is one of the files or the other `inputs`."""
-        present = (one for one in (*self.given, *inputs) if os.path.exists(one))
+        present = filter(os.path.exists, [*self.given, *map(str, inputs)])
         if path.exists() and any(map(path.samefile, present)):
             raise InputError(f"{path}: is an input; choose another name")
         check_writable(path, force=force)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -16,15 +17,16 @@ from sidlib.experiments.experiment import Experiment, Measurement
 from sidlib.features import spectrogram
 from sidlib.models import embedder
 from sidlib.models.supervector import unit
-from sidlib.recipes import make_recipe
 from sidlib.recipes.base import Example, Recipe, join
 from sidlib.recipes.embedding import Embedding
 from sidlib.recipes.judge import is_narrow
 from sidlib.recipes.pooling import pooled
+from sidlib.recipes.singer import Singer
+from sidlib.recipes.speaker import Speaker
 from sidlib.recipes.voiceprint import Voiceprint
 from sidlib.training import channels, speaker
 
-SHORT_RUN = {"steps": 450, "batch": 64, "width": 96}
+SHORT_RUN: dict[str, Any] = {"steps": 450, "batch": 64, "width": 96}
 RUNS = (FULL, "No augmentation", "One speed", "No margin", "Means alone")
 
 
@@ -78,7 +80,7 @@ class Uncalibrated(Recipe):
 
 
 def _parts(name: str) -> dict[str, Recipe]:
-    without = partial(Uncalibrated, inner=make_recipe(name))
+    without = partial(Uncalibrated, inner=Speaker() if name == "speaker" else Singer())
     systems: dict[str, Recipe] = {
         FULL: without(),
         "The embedding alone": without(part="embedding"),
@@ -92,7 +94,7 @@ def disturbed_clips(name: str) -> Protocol:
     """Every second one of a protocol's clean clips in each condition, with every voice enrolled."""
     clean = clean_clips(name)
     folds = [replace(fold, tests=fold.tests[::2]) for fold in clean.folds]
-    about = {"kind": clean.kind, "role": clean.role, "corpora": clean.corpora}
+    about: dict[str, Any] = {"kind": clean.kind, "role": clean.role, "corpora": clean.corpora}
     return protocols.assemble(f"{name}-conditions", folds, sizes=(), **about)
 
 
@@ -110,7 +112,11 @@ def _scored(networks: dict[str, Arrays], protocol: Protocol, jobs: int | None) -
 
 def _short_runs(jobs: int | None) -> Arrays:
     voices, behind = speaker.material(jobs=jobs)
-    classes, train = list(chain(*voices)), partial(speaker.train_network, **SHORT_RUN)
+    classes = list(chain(*voices))
+
+    def train(*material: Sequence[np.ndarray], **changes: Any) -> tuple[Arrays, np.ndarray]:
+        return speaker.train_network(*material, **SHORT_RUN, **changes)
+
     trained = (
         train(classes, behind),
         train(classes, []),
@@ -127,7 +133,7 @@ def _canary() -> Arrays:
     test, rng = clean_clips("starter-speech").folds[0].tests[0], np.random.default_rng(0)
     power = channels.reverberate(spectrogram.band_power(test.load(16000))[None], rng)
     power = channels.add(power, channels.coloured_noise(power.shape, rng), np.array([10]), rng)
-    layers = speaker.Speaker().network
+    layers = Speaker().network
     return {"vector": embedder.embed(layers, spectrogram.log_bands(power))}
 
 

@@ -44,7 +44,7 @@ def fit_directions(
     and a voice that has no other scores zero.
     """
     rows = unit(rows.astype(np.float32))
-    present = rows.any(axis=2, keepdims=True)
+    present = np.abs(rows).max(axis=2, keepdims=True) > 0
     owners = np.arange(rows.shape[1]) if owners is None else owners
     targets = (np.arange(owners.max() + 1)[:, None] == owners).astype(np.float32)
     count = int((targets @ present[0] > 0).sum())

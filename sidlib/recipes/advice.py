@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
 from sidlib import spectral
 from sidlib.errors import InputError
@@ -29,6 +28,8 @@ def held_and_quiet(audio: np.ndarray) -> tuple[float, float]:
 
     A singer or an instrument holds a note, and a speaker's pitch glides on at once.
     """
+    from scipy.ndimage import uniform_filter1d
+
     magnitude, held = np.abs(spectral.stft(audio / (np.abs(audio).max() + 1e-30), hop=HOP)), []
     for band in BANDS:
         roots = np.sqrt(magnitude[:, band])

@@ -1,7 +1,7 @@
 """Finding the voice: a small network reads what the separator makes of a recording."""
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, uniform_filter1d
+import scipy  # its submodules load on first use, which keeps them off the commands' start-up
 
 from sidlib import spectral
 from sidlib.io.audio import rebuffer, resample, valid_audio, valid_rate
@@ -57,8 +57,11 @@ def evidence(audio: np.ndarray) -> np.ndarray:
     level = np.convolve(total, np.full(2 * reach + 1, 1 / (2 * reach + 1)), "valid") + 1e-12
     relative = energies.reshape(len(level), -1) / level[:, None].astype(np.float32)
     features = 0.25 * np.log(relative + 1e-5) + 1
-    voice = uniform_filter1d(features[:, 3:18].mean(axis=1), SMOOTHING)  # about 300-4,000 Hz
-    loudest = uniform_filter1d(maximum_filter1d(voice, round(20 / STEP)), round(10 / STEP))
+    voice = scipy.ndimage.uniform_filter1d(
+        features[:, 3:18].mean(axis=1), SMOOTHING
+    )  # about 300-4,000 Hz
+    peaks = scipy.ndimage.maximum_filter1d(voice, round(20 / STEP))
+    loudest = scipy.ndimage.uniform_filter1d(peaks, round(10 / STEP))
     features[:, 2 * BANDS :] += 0.5 - loudest[:, None]
     return features
 
@@ -71,7 +74,7 @@ def vocal_odds(features: np.ndarray, *, weights: Weights | None = None) -> np.nd
 
 def segments_of(odds: np.ndarray) -> np.ndarray:
     """Smooth `vocal_odds`, bridge breaths and drop blips: (start, end) rows in seconds."""
-    spans = bridge(runs(uniform_filter1d(odds, SMOOTHING) > THRESHOLD) * STEP)
+    spans = bridge(runs(scipy.ndimage.uniform_filter1d(odds, SMOOTHING) > THRESHOLD) * STEP)
     return spans[spans[:, 1] - spans[:, 0] >= SHORTEST]
 
 

@@ -139,7 +139,7 @@ class Voiceprint(Judge):
             )
             sounding = voice.sounding.mean() * len(voice.signal) / self.sr + 1e-3
             seconds = np.full(len(parts), sounding / len(parts))
-        found = {
+        found: Arrays = {
             "seconds": seconds.astype(np.float32),
             "embedding": vectors[:, None].astype(np.float16),
             "supervector": supervectors.swapaxes(0, 1).astype(np.float16),

@@ -6,6 +6,7 @@ Every function takes and returns `spectrogram.band_power` of shape (examples, fr
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from sidlib.features.spectrogram import BANDS, CENTRES, HOP, RATE, TELEPHONE, band_power, loud_power
@@ -14,9 +15,9 @@ Generator = np.random.Generator
 _EMPHASIS = np.abs(1 - 0.97 * np.exp(2j * np.pi * CENTRES / RATE)).astype(np.float32) ** 2
 
 
-def _each(values: np.ndarray) -> np.ndarray:
+def _each(values: ArrayLike) -> np.ndarray:
     """One value for each example, shaped to multiply it."""
-    return values.astype(np.float32)[:, None, None]
+    return np.asarray(values, np.float32)[:, None, None]
 
 
 def crops(power: np.ndarray, starts: np.ndarray, frames: int) -> np.ndarray:

@@ -59,7 +59,7 @@ def _over(audio: np.ndarray, music: Sequence[np.ndarray], rng: np.random.Generat
         audio = in_room(audio, rng, seconds=rng.uniform(0.3, 1.2), tail_db=rng.uniform(-18, -6))
     if rng.random() < 0.15:
         audio = resample(resample(audio, sr=16000, to=8000), sr=8000, to=16000)
-    behind = augment.crop(music[rng.integers(len(music))], len(audio), at=rng.random())
+    behind = augment.crop(music[int(rng.integers(len(music)))], len(audio), at=rng.random())
     return audio + accompany(audio, behind, ratio_db=rng.uniform(-3, 6))
 
 

@@ -104,7 +104,7 @@ def _moved(
     if place == "noise":
         behind = coloured_noise(len(audio), rng, exponent=rng.uniform(0.3, 1.7))
     elif place == "music":
-        behind = augment.crop(music[rng.integers(len(music))], len(audio), at=rng.random())
+        behind = augment.crop(music[int(rng.integers(len(music)))], len(audio), at=rng.random())
     else:
         return audio
     return audio + accompany(audio, behind, ratio_db=rng.uniform(6, 18))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
@@ -21,6 +21,8 @@ from sidlib.recipes.base import Example, join
 from sidlib.recipes.judge import BANDS
 from sidlib.recipes.scoring import SPREADING, TRUST, calibrator_for
 from sidlib.recipes.voiceprint import Voice, Voiceprint
+
+Fitted = TypeVar("Fitted", bound=Voiceprint)
 
 MIXTURE_FRAMES = 250_000
 # Directions removed from a supervector: those in which one voice varies most, and those which tell
@@ -41,11 +43,11 @@ def whitening(vectors: np.ndarray, classes: np.ndarray, *, shrinkage: float) -> 
     return (matrix / np.sqrt((vectors @ matrix).var(axis=0).sum())).astype(np.float32)
 
 
-def _with(recipe: Voiceprint, arrays: Arrays) -> Voiceprint:
+def _with(recipe: Fitted, arrays: Arrays) -> Fitted:
     return replace(recipe, background=Weights({**recipe.background, **arrays}))
 
 
-def fit_supervectors(recipe: Voiceprint, clips: Sequence[tuple[int, Voice]]) -> Voiceprint:
+def fit_supervectors(recipe: Fitted, clips: Sequence[tuple[int, Voice]]) -> Fitted:
     """Give `recipe` each band's mixture, centre and nuisance directions, from (class, window)."""
     classes = np.array([number for number, _ in clips])
     for band in BANDS:
@@ -65,9 +67,7 @@ def fit_supervectors(recipe: Voiceprint, clips: Sequence[tuple[int, Voice]]) -> 
     return recipe
 
 
-def fit_embeddings(
-    recipe: Voiceprint, layers: Arrays, clips: Sequence[tuple[int, Voice]]
-) -> Voiceprint:
+def fit_embeddings(recipe: Fitted, layers: Arrays, clips: Sequence[tuple[int, Voice]]) -> Fitted:
     """Give `recipe` its network, and each band's origin and whitening."""
     recipe = _with(recipe, nest("network", network.quantise(layers)))
     classes = np.array([number for number, _ in clips])
@@ -113,7 +113,7 @@ def impostor_trials(
         enrolled = [some(people[number].enrol, [most]) for number in order[:count]]
         state = recipe.fit([Example(own, number, "") for number, own in enumerate(enrolled)])
         for tests in (people[number].tests for number in rng.choice(order[count:], 20)):
-            test = some(tests[rng.integers(len(tests))], [1, 1, 2, 99])
+            test = some(tests[int(rng.integers(len(tests)))], [1, 1, 2, 99])
             if recipe.can_judge(test) and test[f"{band}/seconds"].all():
                 found = recipe.trial(state, test, band)
                 raw, quality = found.fused(recipe.weight), found.quality
@@ -122,11 +122,11 @@ def impostor_trials(
 
 
 def calibrate(
-    recipe: Voiceprint,
+    recipe: Fitted,
     corpora: Sequence[Sequence[Person]],
     *,
     rounds: int = 190,
-) -> Voiceprint:
+) -> Fitted:
     """Give `recipe` its calibrators, from people whom nothing else in it has learned from."""
     trials: dict[str, list[tuple[np.ndarray, ...]]] = {}
     for band, people in product(BANDS, corpora):
@@ -140,11 +140,11 @@ def calibrate(
 
 
 def calibrate_on(
-    recipe: Voiceprint,
+    recipe: Fitted,
     person: Callable[[float, Sequence[Recording]], Person],
     domains: Sequence[Domain],
     jobs: int | None,
-) -> Voiceprint:
+) -> Fitted:
     """`calibrate` on each `person` of these domains, and record who they were."""
     found = (
         parallel_map(partial(person, speed), [*people.values()], jobs=jobs)
