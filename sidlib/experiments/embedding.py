@@ -114,8 +114,10 @@ def _short_runs(jobs: int | None) -> Arrays:
     voices, behind = speaker.material(jobs=jobs)
     classes = list(chain(*voices))
 
-    def train(*material: Sequence[np.ndarray], **changes: Any) -> tuple[Arrays, np.ndarray]:
-        return speaker.train_network(*material, **SHORT_RUN, **changes)
+    def train(
+        own: Sequence[np.ndarray], sounds: Sequence[np.ndarray], **changes: Any
+    ) -> tuple[Arrays, np.ndarray]:
+        return speaker.train_network(own, sounds, **SHORT_RUN, **changes)
 
     trained = (
         train(classes, behind),
