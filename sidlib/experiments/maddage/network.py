@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from sidlib.arrays import Arrays
-from sidlib.corpora import starter, ultrastar
+from sidlib.corpora import emotify, starter, ultrastar
 from sidlib.corpora.vocal_labels import inside, instants, phrases, singer_folds
 from sidlib.experiments.experiment import Measurement
 from sidlib.io.weights import shipped
@@ -77,6 +77,7 @@ def _parameters() -> dict[str, Any]:
         "phrases": (vocals.THRESHOLD, vocals.SMOOTHING, vocals.BREATH, vocals.SHORTEST),
         "training": (training.STEPS, training.SPEEDS, training.SHARES),
         "separator": shipped("separator"),
+        "music": emotify.others(*training.VOICELESS_GENRES),  # the compact copy lacks these
     }
 
 
