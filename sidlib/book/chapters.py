@@ -111,6 +111,8 @@ def execute(
         command += [word for pair in parameters for word in ("-p", *pair)]
         command += ["--no-request-save-on-cell-execute", f"--execution-timeout={CELL_TIMEOUT}"]
         run = run_python(command, settings, folder)
+        if "Kernel died before replying" in run.stderr:  # two kernels can pick the same port
+            run = run_python(command, settings, folder)
         if run.returncode:
             report = run.stderr.rpartition("PapermillExecutionError:")[2]
             return re.sub(r"\x1b\[[\d;]*m", "", report).strip() or "the kernel died"
