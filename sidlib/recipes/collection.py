@@ -17,9 +17,10 @@ from sidlib.recipes.base import Example
 from sidlib.recipes.decision import TOO_LITTLE_VOICE
 from sidlib.recipes.extraction import Audio, extract_each, listed, name_of, refuse
 from sidlib.recipes.judge import BANDS, NO_VOICE, is_narrow
+from sidlib.recipes.pooling import pooled
 from sidlib.recipes.singer import Singer
 from sidlib.recipes.speaker import Speaker
-from sidlib.recipes.voiceprint import Voiceprint, pooled
+from sidlib.recipes.voiceprint import Voiceprint
 
 PARTS = ("embedding", "supervector")  # a similarity is the mean of their cosines
 NO_GROUP = 0

@@ -12,6 +12,7 @@ import numpy as np
 from sidlib.arrays import Arrays, nest, unnest
 from sidlib.models.directions import PRIOR, Directions, fit_directions
 from sidlib.models.supervector import crowding, dispersion
+from sidlib.recipes.base import join
 from sidlib.recipes.judge import BANDS, MIN_ENROL_SECONDS, is_narrow
 from sidlib.recipes.pooling import pooled
 
@@ -66,15 +67,11 @@ def log_lengths(rows: Arrays) -> np.ndarray:
     return np.log(np.clip(lengths, *LENGTHS)).T
 
 
-def _stacked(voices: Sequence[Arrays], band: str) -> Arrays:
-    names = unnest(band, voices[0])
-    return {name: np.concatenate([voice[f"{band}/{name}"] for voice in voices]) for name in names}
-
-
 def _enrol_block(voices: Sequence[Arrays], own: int, band: str) -> Arrays:
     """Fit to all these voices, and keep the result for the last `own` of them."""
     present = np.array([band == "phone" or has_wide_band(voice) for voice in voices])
-    kept, whole = _stacked(voices, band), _stacked([pooled(voice) for voice in voices], band)
+    kept = join([unnest(band, voice) for voice in voices])
+    whole = join([unnest(band, pooled(voice)) for voice in voices])
     owners = np.repeat(np.arange(len(voices)), [len(voice[f"{band}/seconds"]) for voice in voices])
     plain = [whole[part][present, 0].astype(np.float32) for part in PENALTIES]
     block = {
