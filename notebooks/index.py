@@ -6,9 +6,9 @@
 # and then builds something better.
 #
 # - **The papers.** Of their {glue:text}`index-count` claims, {glue:text}`index-tally`.
-# - **Our package, sidlib,** picks the right one of {glue:text}`index-speakers` speakers in
+# - **Our package, sidlib,** names the right one of {glue:text}`index-speakers` speakers in
 #   {glue:text}`index-speech` of short, clean tests, and of {glue:text}`index-singers` singers over
-#   music in {glue:text}`index-songs`.
+#   music in {glue:text}`index-songs`. Nearly all of its other answers are "unknown".
 #
 # To know a singer, first find the voice. Listen:
 
@@ -79,7 +79,7 @@ show.figure(
 # - *Right*, *unknown* and *wrong* are its answers when the voice is an enrolled one.
 # - *Strangers named* is how often it gives a name to somebody who is not enrolled. For this column,
 #   only half of the voices are enrolled.
-# - The *forced choice* allows no "unknown", as in the papers and at the top of this page.
+# - The *forced choice* allows no "unknown", as in the papers.
 # - The *best peer* is the forced choice of the better of {ref}`two pretrained networks <field>`.
 
 # %% tags=["remove-input"]
@@ -90,9 +90,11 @@ show.glue("index-count", sum(not claim.added for claim in claims))
 show.glue("index-tally", findings.tally(claims))
 speech, songs = findings.view("voxforge"), findings.view("mir-qbsh")
 show.glue("index-speakers", len(set(speech["truth"])))
-show.glue("index-speech", speech.accuracy().value, ".0%")
+show.glue("index-speech", speech.open_set().right.value, ".0%")
 show.glue("index-singers", len(set(songs["truth"])))
-show.glue("index-songs", songs.accuracy().value, ".0%")
+show.glue("index-songs", songs.open_set().right.value, ".0%")
+for _, unknown, wrong, _ in (speech.open_set(), songs.open_set()):
+    check(unknown.value > 10 * wrong.value, "Nearly all the rest are unknown")
 noisy = findings.view("voxforge", condition="noise").open_set().right.value
 show.glue("index-noisy", noisy, ".0%")
 check(noisy < speech.open_set().right.value, "Noise lowers the share right")
